@@ -1,0 +1,29 @@
+/* Time in nanoseconds. Any context, the handler included. */
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+#define NS_PER_US INT64_C(1000)
+#define NS_PER_MS INT64_C(1000000)
+#define NS_PER_S INT64_C(1000000000)
+
+/* -1 when the clock is gone, as a thread's CPU clock is after its end. */
+static inline int64_t clock_read(clockid_t clock) {
+    struct timespec time;
+    return clock_gettime(clock, &time) == 0 ? time.tv_sec * NS_PER_S + time.tv_nsec : -1;
+}
+
+/* Every time in a profile is on this clock, which is also System.nanoTime's. */
+static inline int64_t clock_now(void) {
+    return clock_read(CLOCK_MONOTONIC);
+}
+
+/* The CPU clock of any thread of this process, encoded as in the kernel's posix-timers.h. */
+static inline clockid_t clock_of_thread(int tid) {
+    return (clockid_t)(~(unsigned)tid << 3 | 6U);
+}
+
+static inline struct timespec clock_timespec(int64_t ns) {
+    return (struct timespec){ns / NS_PER_S, ns % NS_PER_S};
+}

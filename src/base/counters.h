@@ -1,0 +1,54 @@
+/* All counters of a recording, in one table. They are atomic: any context may add to them, the handler included. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/*
+ * Identifier, name in `status` and JFR, whether it reports a loss, meaning.
+ * The books balance as signals + repeats = samples + dropped_*.
+ */
+#define COUNTER_TABLE(X)                                                                                               \
+    X(SIGNALS, "signals", false, "signals handled")                                                                    \
+    X(REPEATS, "repeats", false, "wall samples of idle threads, taken without a signal")                               \
+    X(SAMPLES, "samples", false, "samples recorded")                                                                   \
+    X(DROPPED_RING_FULL, "dropped_ring_full", true, "samples dropped because the collector fell behind")               \
+    X(DROPPED_NO_MEMORY, "dropped_no_memory", true, "samples dropped for lack of memory")                              \
+    X(OVERRUNS, "overruns", false, "timer periods that arrived with another signal and add to its weight")             \
+    X(STACKS_REUSED, "stacks_reused", false,                                                                           \
+      "samples that reuse a stack because walking it takes most of an interval")                                       \
+    X(STACKS_SHED, "stacks_shed", true, "samples kept without a stack because the collector fell behind")              \
+    X(STACKS_MEMLIMIT, "stacks_memlimit", true, "samples kept without a stack because memlimit was reached")           \
+    X(NAMES_MEMLIMIT, "names_memlimit", true,                                                                          \
+      "samples kept without a name because memory ran out or memlimit was reached")                                    \
+    X(NAMES_TRUNCATED, "names_truncated", true, "sampled names cut at 1,024 characters")                               \
+    X(NAMES_UNSEEN, "names_unseen", true, "samples of a virtual thread that left before its name was read")            \
+    X(THREADS_UNSAMPLED, "threads_unsampled", true, "threads that could not be given a timer")                         \
+    X(WALKS_FAILED, "walks_failed", false, "stacks that end in a marker instead of the thread's entry")                \
+    X(WALKS_TRUNCATED, "walks_truncated", false, "stacks cut at jstackdepth")                                          \
+    X(HANDLER_NS, "handler_ns", false, "time spent in the signal handler")                                             \
+    X(COLLECTOR_NS, "collector_ns", false, "CPU time of the collector thread")
+
+enum counter {
+#define X(id, name, is_loss, meaning) COUNTER_##id,
+    COUNTER_TABLE(X)
+#undef X
+    COUNTER_COUNT
+};
+
+struct counter_info {
+    const char *name;
+    bool is_loss;
+    const char *meaning;
+};
+
+extern const struct counter_info counter_info[COUNTER_COUNT];
+extern _Atomic uint64_t counter_values[COUNTER_COUNT];
+
+static inline void counter_add(enum counter counter, uint64_t amount) {
+    atomic_fetch_add_explicit(&counter_values[counter], amount, memory_order_relaxed);
+}
+
+void counters_read(uint64_t values[COUNTER_COUNT]);
+void counters_reset(void);

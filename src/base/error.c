@@ -1,0 +1,18 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+
+void error_format(struct error *error, enum status status, const char *format, ...) {
+    char message[sizeof error->message]; /* an argument may be the error's own last message */
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    text_make_printable(message);
+    memcpy(error->message, message, strlen(message) + 1);
+    error->status = status;
+}

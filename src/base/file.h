@@ -1,0 +1,14 @@
+/* Whole-file reads and writes. Any thread, not the handler. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* False with errno set. */
+bool file_write_all(int fd, const void *bytes, size_t length);
+
+/* Appends the file to `out`. A file of more than `limit` bytes is an error. Never waits for a pipe's writer to appear.
+ */
+bool file_read(const char *path, size_t limit, struct buffer *out, struct error *error);

@@ -1,0 +1,106 @@
+#include "jvm/vm_structs.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+/* An array of entries that ends with a NULL name. libjvm exports its stride and the offset of each column. */
+struct table {
+    const char *entries;
+    uint64_t stride;
+    uint64_t name;
+    uint64_t value;
+};
+
+static void *libjvm;
+static struct table fields, types, int_constants, long_constants;
+static uint64_t field_name_column, field_address_column;
+
+void *vm_symbol(const char *name) {
+    return libjvm ? dlsym(libjvm, name) : NULL;
+}
+
+static bool read_export(const char *table, const char *suffix, void *value) {
+    char name[96];
+    snprintf(name, sizeof name, "gHotSpotVM%s%s", table, suffix);
+    const void *address = vm_symbol(name);
+    if (address)
+        memcpy(value, address, sizeof(uint64_t));
+    return address != NULL;
+}
+
+static bool load_table(struct table *table, const char *name, const char *name_column, const char *value_column) {
+    return read_export(name, "s", &table->entries) && read_export(name, "EntryArrayStride", &table->stride) &&
+           read_export(name, name_column, &table->name) && read_export(name, value_column, &table->value);
+}
+
+bool vm_structs_load(JavaVM *vm) {
+    /* The JVM's own function table tells which library it is, however that was loaded. */
+    Dl_info library;
+    if (!libjvm && dladdr((const void *)*vm, &library))
+        libjvm = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    return load_table(&fields, "Struct", "EntryTypeNameOffset", "EntryOffsetOffset") &&
+           read_export("Struct", "EntryFieldNameOffset", &field_name_column) &&
+           read_export("Struct", "EntryAddressOffset", &field_address_column) &&
+           load_table(&types, "Type", "EntryTypeNameOffset", "EntrySizeOffset") &&
+           load_table(&int_constants, "IntConstant", "EntryNameOffset", "EntryValueOffset") &&
+           load_table(&long_constants, "LongConstant", "EntryNameOffset", "EntryValueOffset");
+}
+
+static char *pointer_at(const char *entry, uint64_t offset) {
+    return *(char *const *)(entry + offset);
+}
+
+static const char *find_entry(const struct table *table, const char *name, const char *field) {
+    for (const char *entry = table->entries; entry && pointer_at(entry, table->name); entry += table->stride)
+        if (strcmp(pointer_at(entry, table->name), name) == 0 &&
+            (!field || strcmp(pointer_at(entry, field_name_column), field) == 0))
+            return entry;
+    return NULL;
+}
+
+long vm_field_offset(const char *type, const char *field) {
+    const char *entry = find_entry(&fields, type, field);
+    return entry ? *(const long *)(entry + fields.value) : -1;
+}
+
+void *vm_static_address(const char *type, const char *field) {
+    const char *entry = find_entry(&fields, type, field);
+    return entry ? pointer_at(entry, field_address_column) : NULL;
+}
+
+long vm_type_size(const char *type) {
+    const char *entry = find_entry(&types, type, NULL);
+    return entry ? *(const long *)(entry + types.value) : -1;
+}
+
+int64_t vm_constant(const char *name, int64_t fallback) {
+    const char *entry = find_entry(&int_constants, name, NULL);
+    if (entry)
+        return *(const int32_t *)(entry + int_constants.value);
+    entry = find_entry(&long_constants, name, NULL);
+    return entry ? *(const int64_t *)(entry + long_constants.value) : fallback;
+}
+
+void *vm_flag_address(const char *flag) {
+    const char *type = vm_type_size("JVMFlag") > 0 ? "JVMFlag" : "Flag"; /* renamed in JDK 11 */
+    char *const *flags = vm_static_address(type, "flags");
+    const size_t *count = vm_static_address(type, "numFlags");
+    long size = vm_type_size(type);
+    long name_offset = vm_field_offset(type, "_name");
+    long address_offset = vm_field_offset(type, "_addr");
+    if (!flags || !count || size <= 0 || name_offset < 0 || address_offset < 0)
+        return NULL;
+    for (size_t i = 0; i < *count; i++) {
+        const char *entry = *flags + i * (size_t)size;
+        const char *name = pointer_at(entry, (uint64_t)name_offset);
+        if (name && strcmp(name, flag) == 0)
+            return pointer_at(entry, (uint64_t)address_offset);
+    }
+    return NULL;
+}
+
+bool vm_flag_is_on(const char *flag) {
+    const bool *value = vm_flag_address(flag);
+    return value && *value;
+}

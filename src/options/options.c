@@ -1,0 +1,241 @@
+#include "options/options.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "options/table.h"
+#include "options/value.h"
+
+static const struct options defaults = {
+    .jstackdepth = 2048,
+    .memlimit = INT64_C(256) << 20,
+    .chunksize = INT64_C(100) << 20,
+    .chunktime = 3600 * NS_PER_S,
+    .loglevel = LOG_INFO,
+};
+
+/* The first row of a format is the extension that tagent itself gives. */
+static const struct {
+    const char *extension;
+    enum format format;
+} extensions[] = {
+    {".collapsed", FORMAT_COLLAPSED}, {".txt", FORMAT_SUMMARY}, {".html", FORMAT_HTML}, {".htm", FORMAT_HTML},
+    {".json", FORMAT_FIREFOX},        {".jfr", FORMAT_JFR},
+};
+
+static const struct option_row *find_row(const char *name) {
+    for (size_t i = 0; i < option_row_count; i++)
+        if (strcasecmp(name, option_rows[i].name) == 0)
+            return &option_rows[i];
+    return NULL;
+}
+
+static bool row_given(const struct options *options, const struct option_row *row) {
+    size_t index = (size_t)(row - option_rows);
+    return options->given[index / 64] >> (index % 64) & 1;
+}
+
+bool options_given(const struct options *options, const char *name) {
+    const struct option_row *row = find_row(name);
+    return row && row_given(options, row);
+}
+
+/* Insertions, deletions, changes and swaps of neighbours between what was typed and an option's name. */
+static size_t edit_distance(const char *typed, const char *name) {
+    enum {
+        LONGEST = 24
+    };
+    size_t rows = strnlen(typed, LONGEST);
+    size_t columns = strnlen(name, LONGEST);
+    size_t cost[LONGEST + 1][LONGEST + 1] = {0};
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            size_t best = i + j;
+            if (i > 0 && j > 0) {
+                best = cost[i - 1][j - 1] + (tolower((unsigned char)typed[i - 1]) != name[j - 1]);
+                best = MIN(best, MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
+            }
+            if (i > 1 && j > 1 && typed[i - 1] == name[j - 2] && typed[i - 2] == name[j - 1])
+                best = MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = best;
+        }
+    }
+    return cost[rows][columns];
+}
+
+static bool refuse_unknown(const char *name, struct error *error) {
+    for (const char *const *known = unsupported_options; *known; known++)
+        if (strcasecmp(name, *known) == 0)
+            return error_set(error, STATUS_BAD_OPTION, "async-profiler's option '%s' is unsupported in tagent", *known);
+    const char *nearest = NULL;
+    size_t least = MIN(strlen(name) / 2 + 1, 4);
+    for (size_t i = 0; i < option_row_count; i++) {
+        size_t distance = edit_distance(name, option_rows[i].name);
+        if (distance < least) {
+            least = distance;
+            nearest = option_rows[i].name;
+        }
+    }
+    if (nearest)
+        return error_set(error, STATUS_BAD_OPTION, "unknown option '%.200s'; did you mean '%s'?", name, nearest);
+    return error_set(error, STATUS_BAD_OPTION,
+                     "unknown option '%.200s'; 'help' lists the options, and \\, is a comma inside a value", name);
+}
+
+/* jcmd drops everything from the first '=' of an unquoted argument. */
+static bool refuse_cut_by_jcmd(const struct option_row *row, struct error *error) {
+    return error_set(error, STATUS_BAD_OPTION,
+                     "%s needs a value. jcmd cuts an unquoted argument at the first '=': write %s:%s, or quote twice "
+                     "as in '\"start,%s=%s\"'",
+                     row->name, row->name, row->placeholder, row->name, row->placeholder);
+}
+
+static char *trim(char *string) {
+    struct text trimmed = text_trim(text_of(string));
+    string += trimmed.bytes - string;
+    string[trimmed.length] = '\0';
+    return string;
+}
+
+static bool refuse_rival(const struct options *options, const struct option_row *row, struct error *error) {
+    for (const struct option_row *other = option_rows; other < option_rows + option_row_count; other++) {
+        bool both_text = other->kind != OPTION_FORMAT && row->kind != OPTION_FORMAT && row->section == SECTION_FORMATS;
+        if (other != row && other->section == row->section && !both_text && row_given(options, other))
+            return error_set(error, STATUS_BAD_OPTION, "%s and %s exclude each other", other->name, row->name);
+    }
+    return true;
+}
+
+static bool parse_item(struct options *options, char *item, bool may_be_cut, struct error *error) {
+    char *value = strpbrk(item, "=:");
+    if (value) {
+        *value = '\0';
+        value = trim(value + 1);
+    }
+    const char *name = trim(item);
+    if (!*name && !value)
+        return true;
+    const struct option_row *row = find_row(name);
+    if (!row)
+        return refuse_unknown(name, error);
+    if (!value && may_be_cut && row->placeholder && !row->bare)
+        return refuse_cut_by_jcmd(row, error);
+    if ((row->section == SECTION_COMMANDS || row->section == SECTION_FORMATS) && !refuse_rival(options, row, error))
+        return false;
+    if (row->kind == OPTION_TIME)
+        memset((char *)options + row->offset, 0, row->size); /* the last one given counts */
+    size_t index = (size_t)(row - option_rows);
+    options->given[index / 64] |= UINT64_C(1) << (index % 64);
+    return option_store_value(options, row, value, error);
+}
+
+static bool parse_items(struct options *options, const char *text, struct error *error) {
+    bool has_equals = strchr(text, '=') != NULL;
+    char *item = options->storage;
+    char *to = item;
+    for (const char *from = text;; from++) {
+        if (from[0] == '\\' && from[1] == ',') {
+            *to++ = *++from;
+        } else if (*from && *from != ',') {
+            *to++ = *from;
+        } else {
+            *to++ = '\0';
+            if (!parse_item(options, item, !*from && !has_equals, error))
+                return false;
+            if (!*from)
+                return true;
+            item = to;
+        }
+    }
+}
+
+static void derive_defaults(struct options *options) {
+    if (options->summary || options->flat || options->traces)
+        options->format = FORMAT_SUMMARY;
+    if (options->action == ACTION_NONE && options->format != FORMAT_NONE)
+        options->action = ACTION_DUMP;
+    if (options->wall && (options->event == EVENT_WALL || !options_given(options, "event"))) {
+        options->event = EVENT_WALL;
+        options->interval = options->interval && options->wall == 50 * NS_PER_MS ? options->interval : options->wall;
+        options->wall = 0;
+    }
+    if (!options->interval)
+        options->interval = (options->event == EVENT_WALL ? 50 : 10) * NS_PER_MS;
+    if (!options_given(options, "threads"))
+        options->threads = options->notid || options->group.count > 0;
+    if (options->quiet)
+        options->loglevel = MAX(options->loglevel, LOG_WARN);
+}
+
+bool options_parse(struct options *options, const char *text, struct error *error) {
+    *options = defaults;
+    size_t length = strnlen(text, OPTIONS_MAX_LENGTH + 1);
+    if (length > OPTIONS_MAX_LENGTH)
+        return error_set(error, STATUS_BAD_OPTION, "the options are longer than %d bytes", OPTIONS_MAX_LENGTH);
+    options->storage = malloc(length + 1);
+    if (!options->storage)
+        return error_no_memory(error);
+    if (!parse_items(options, text, error)) {
+        options_free(options);
+        return false;
+    }
+    derive_defaults(options);
+    return true;
+}
+
+void options_free(struct options *options) {
+    free(options->storage);
+    *options = defaults;
+}
+
+void options_inherit(struct options *options, const struct options *start) {
+    bool threads = options->threads;
+    bool names_format = options->format != FORMAT_NONE;
+    bool names_file = options->file != NULL;
+    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++) {
+        bool inherited =
+            row->section == SECTION_OUTPUT || (row->section == SECTION_FORMATS && !names_format && !names_file);
+        if (inherited && !row_given(options, row))
+            memcpy((char *)options + row->offset, (const char *)start + row->offset, row->size);
+    }
+    options->threads |= threads;
+    /* Another format must not land in the start's file, under the wrong extension. */
+    if (names_format && !names_file && options->format != (int)options_format(start))
+        options->file = NULL;
+}
+
+enum format options_format(const struct options *options) {
+    if (options->format != FORMAT_NONE)
+        return (enum format)options->format;
+    const char *extension = options->file ? strrchr(options->file, '.') : NULL;
+    for (size_t i = 0; extension && i < COUNT_OF(extensions); i++)
+        if (strcasecmp(extension, extensions[i].extension) == 0)
+            return extensions[i].format;
+    return FORMAT_COLLAPSED;
+}
+
+const char *format_extension(enum format format) {
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (extensions[i].format == format)
+            return extensions[i].extension;
+    return "";
+}
+
+const char *event_name(enum event event) {
+    return event_names[event];
+}
+
+void options_append_value(struct buffer *out, const char *value) {
+    for (const char *at = value; *at; at++) {
+        if (*at == ',')
+            buffer_append_byte(out, '\\');
+        buffer_append_byte(out, *at);
+    }
+    if (*value && value[strlen(value) - 1] == '\\')
+        buffer_append_byte(out, ' '); /* keeps the comma that follows a separator; the parser trims it */
+}

@@ -1,0 +1,136 @@
+/*
+ * The agent's option string, parsed. One table (table.c) drives parsing, help and docs/options.md.
+ * A `struct options` owns its strings until options_free. Any thread, not the handler.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+enum {
+    OPTIONS_MAX_LENGTH = 65536,
+    OPTIONS_MAX_REPEATS = 64,
+};
+
+enum action {
+    ACTION_NONE,
+    ACTION_START,
+    ACTION_RESUME,
+    ACTION_STOP,
+    ACTION_DUMP,
+    ACTION_STATUS,
+    ACTION_LIST,
+    ACTION_VERSION,
+    ACTION_HELP,
+};
+
+enum event {
+    EVENT_ITIMER,
+    EVENT_CTIMER,
+    EVENT_CPU,
+    EVENT_WALL,
+};
+
+enum format {
+    FORMAT_NONE,
+    FORMAT_COLLAPSED,
+    FORMAT_SUMMARY, /* with `flat` and `traces` */
+    FORMAT_HTML,
+    FORMAT_FIREFOX,
+    FORMAT_JFR,
+};
+
+enum walker {
+    WALKER_VM,
+    WALKER_ASGCT,
+};
+
+struct option_list {
+    int count;
+    const char *items[OPTIONS_MAX_REPEATS];
+};
+
+/* A duration, or a time of day that recurs. Zeroed when not set. */
+struct option_time {
+    int64_t ns; /* the duration, or the time since local midnight */
+    bool is_time_of_day;
+};
+
+/* Strings are NULL when not given. Times are in nanoseconds and sizes in bytes. */
+struct options {
+    int action; /* enum action */
+
+    /* What is recorded. */
+    int event; /* enum event */
+    int64_t interval;
+    int64_t wall; /* 0: no wall samples beside the CPU event */
+    int64_t jstackdepth;
+    int walker; /* enum walker */
+    int64_t signal;
+    struct option_list filter;
+    bool filtered_names;
+    struct option_time timeout;
+    struct option_time loop;
+    int64_t memlimit;
+    int64_t chunksize;
+    int64_t chunktime;
+
+    /* What is written. */
+    const char *file;
+    int format; /* enum format, FORMAT_NONE unless named: see options_format */
+    bool threads;
+    bool notid;
+    struct option_list group;
+    const char *rules;
+    struct option_list include;
+    struct option_list exclude;
+    bool simple;
+    bool dot;
+    bool sig;
+    bool norm;
+    bool lib;
+    bool ann;
+    bool total;
+    bool summary;
+    int64_t flat; /* how many to list; 0: none */
+    int64_t traces;
+    bool overhead;
+    const char *title;
+    double minwidth;
+    bool reverse;
+    bool jmc;
+
+    /* Messages. */
+    const char *log;
+    int loglevel; /* enum log_level */
+    bool quiet;
+    const char *reply;
+
+    uint64_t given[2]; /* a bit for each row of the table */
+    char *storage;
+};
+
+/* Nothing needs freeing after a failure. A format without an action means `dump`. */
+bool options_parse(struct options *options, const char *text, struct error *error);
+void options_free(struct options *options);
+
+/* Whether the option string itself had the option. */
+bool options_given(const struct options *options, const char *name);
+
+/* Takes from `start` the output options that `options` does not give. It then borrows strings from `start`. */
+void options_inherit(struct options *options, const struct options *start);
+
+/* The format that was named, else the one of the file's extension, else collapsed. */
+enum format options_format(const struct options *options);
+
+/* With its dot. */
+const char *format_extension(enum format format);
+const char *event_name(enum event event);
+
+/* Appends `value` so that options_parse reads it back as one value. */
+void options_append_value(struct buffer *out, const char *value);
+
+/* Every option with its meaning: as plain text, or as the Markdown tables of docs/options.md. */
+void options_help(struct buffer *out, bool markdown);

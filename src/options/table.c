@@ -1,0 +1,114 @@
+#include "options/table.h"
+
+#include "base/array.h"
+#include "base/clock.h"
+#include "options/options.h"
+
+#define FIELD(field) offsetof(struct options, field), sizeof(((struct options *)0)->field)
+#define COMMAND(name, value, help)                                                                                     \
+    { name, OPTION_ACTION, SECTION_COMMANDS, FIELD(action), NULL, help, .bare = (value) }
+#define FORMAT(name, value, help)                                                                                      \
+    { name, OPTION_FORMAT, SECTION_FORMATS, FIELD(format), NULL, help, .bare = (value) }
+#define ROW(section, field, kind, placeholder, text, ...)                                                              \
+    { #field, OPTION_##kind, SECTION_##section, FIELD(field), placeholder, .help = (text), __VA_ARGS__ }
+#define RANGE(low, high, words) .min = (low), .max = (high), .range = (words)
+
+#define MB (INT64_C(1) << 20)
+#define YEAR (NS_PER_S * 3600 * 24 * 365)
+#define ANY_INTERVAL RANGE(100 * NS_PER_US, 3600 * NS_PER_S, "100us to 1h")
+#define ANY_DURATION RANGE(NS_PER_MS, YEAR, "1ms to 365d")
+#define ANY_LIST_LENGTH .bare = 200, RANGE(1, 1000000, "1 to 1000000")
+
+const char *const event_names[] = {"itimer", "ctimer", "cpu", "wall", NULL};
+static const char *const walkers[] = {"vm", "asgct", NULL};
+static const char *const log_levels[] = {"trace", "debug", "info", "warn", "error", "none", NULL};
+
+/* clang-format off */
+const struct option_row option_rows[] = {
+    COMMAND("start", ACTION_START, "Start a new recording."),
+    COMMAND("resume", ACTION_RESUME, "Continue the last recording, keeping its samples."),
+    COMMAND("stop", ACTION_STOP, "Stop and write the profile."),
+    COMMAND("dump", ACTION_DUMP, "Write the profile so far. A running recording goes on."),
+    COMMAND("status", ACTION_STATUS, "Show whether a recording runs, and its counters."),
+    COMMAND("list", ACTION_LIST, "List the events."),
+    COMMAND("version", ACTION_VERSION, "Show tagent's version."),
+    COMMAND("help", ACTION_HELP, "List the options."),
+
+    ROW(RECORDING, event, CHOICE, "EVENT", "What triggers a sample: `itimer` (default), `ctimer`, `cpu` or `wall`.",
+        .choices = event_names),
+    ROW(RECORDING, interval, INTERVAL, "TIME", "Time between samples. Default: 10ms, and 50ms for `event=wall`.",
+        ANY_INTERVAL),
+    ROW(RECORDING, wall, INTERVAL, "TIME", "Take wall-clock samples. Beside a CPU event this needs JFR. Default: 50ms.",
+        .bare = 50 * NS_PER_MS, ANY_INTERVAL),
+    ROW(RECORDING, jstackdepth, NUMBER, "N", "Most Java frames in a stack. Default: 2048.",
+        RANGE(1, 65536, "1 to 65536")),
+    ROW(RECORDING, walker, CHOICE, "WALKER", "`vm` (default) is tagent's stack walker; `asgct` is AsyncGetCallTrace.",
+        .choices = walkers),
+    ROW(RECORDING, signal, NUMBER, "N", "Use this signal instead of SIGPROF, with any event but `itimer`.",
+        RANGE(1, 64, "1 to 64")),
+    ROW(RECORDING, filter, LIST, "PATTERN",
+        "Take stacks only while a thread's name matches. `*` is any text, letter case is ignored, a leading `!` leaves "
+        "out, and `120-127` is a range of tids. Repeatable.", ),
+    ROW(RECORDING, filtered_names, FLAG, NULL, "Count the CPU outside `filter` by name, not as one line.", ),
+    ROW(RECORDING, timeout, TIME, "TIME", "Stop after this long, or at `hh:mm:ss`.", ANY_DURATION),
+    ROW(RECORDING, loop, TIME, "TIME", "Begin a new file this often, or daily at `hh:mm:ss`. `file` needs `%t` or `%n`.",
+        RANGE(NS_PER_S, YEAR, "1s to 365d")),
+    ROW(RECORDING, memlimit, SIZE, "SIZE", "Most memory for stacks and names. Default: 256m.",
+        RANGE(INT64_C(65536), 16384 * MB, "64k to 16g")),
+    ROW(RECORDING, chunksize, SIZE, "SIZE", "Begin a new JFR chunk at about this size. Default: 100m.",
+        RANGE(INT64_C(4096), 1024 * MB, "4k to 1g")),
+    ROW(RECORDING, chunktime, DURATION, "TIME", "Begin a new JFR chunk after this long. Default: 1h.",
+        RANGE(NS_PER_S, YEAR, "1s to 365d")),
+
+    FORMAT("collapsed", FORMAT_COLLAPSED, "One stack a line, for flame graph tools (`.collapsed`, `.folded`). The default."),
+    FORMAT("flamegraph", FORMAT_HTML, "A report with names, a timeline and a flame graph (`.html`)."),
+    FORMAT("firefox", FORMAT_FIREFOX, "A profile for the Firefox Profiler (`.json`)."),
+    FORMAT("jfr", FORMAT_JFR, "A Flight Recorder file (`.jfr`). Given at the start, it is written as samples come."),
+    ROW(FORMATS, summary, FLAG, NULL, "Text: names ranked by their share (`.txt`).", ),
+    ROW(FORMATS, flat, NUMBER, "N", "Text: the N hottest methods. Default: 200.", ANY_LIST_LENGTH),
+    ROW(FORMATS, traces, NUMBER, "N", "Text: the N hottest stacks. Default: 200.", ANY_LIST_LENGTH),
+
+    ROW(OUTPUT, file, STRING, "PATH",
+        "Where the profile goes; the extension picks the format. `%p` is the pid, `%t` the time, `%n` a counter "
+        "(`%n{MAX}` wraps), `%{NAME}` an environment variable and `%%` a percent sign. "
+        "Default: `tagent-%p.collapsed`.", ),
+    ROW(OUTPUT, threads, FLAG, NULL, "Begin each collapsed stack with the thread's name at that moment.", ),
+    ROW(OUTPUT, notid, FLAG, NULL, "Merge equal names across threads. Implies `threads`.", ),
+    ROW(OUTPUT, group, LIST, "RULE",
+        "Merge names: `REGEX`, `REGEX=>TEMPLATE` or `auto`. Repeatable; the first match wins. Implies `threads`.", ),
+    ROW(OUTPUT, rules, STRING, "PATH", "A file of rules that group names and label unnamed threads.", ),
+    ROW(OUTPUT, include, LIST, "PATTERN",
+        "Keep only samples with a frame or name that matches. `*` is any text. Repeatable.", ),
+    ROW(OUTPUT, exclude, LIST, "PATTERN", "Leave out samples with a frame or name that matches. Repeatable.", ),
+    ROW(OUTPUT, simple, FLAG, NULL, "Class names without their package.", ),
+    ROW(OUTPUT, dot, FLAG, NULL, "Class names with dots.", ),
+    ROW(OUTPUT, sig, FLAG, NULL, "Methods with their signatures.", ),
+    ROW(OUTPUT, norm, FLAG, NULL, "Lambdas and hidden classes without their numbers.", ),
+    ROW(OUTPUT, lib, FLAG, NULL, "Native functions with their library.", ),
+    ROW(OUTPUT, ann, FLAG, NULL,
+        "Mark Java frames: `_[0]` interpreted, `_[1]` C1, `_[j]` compiled, `_[i]` inlined.", ),
+    ROW(OUTPUT, total, FLAG, NULL, "Count nanoseconds instead of samples.", ),
+    ROW(OUTPUT, overhead, FLAG, NULL, "Add tagent's own cost to the summary.", ),
+    ROW(OUTPUT, title, STRING, "TEXT", "The HTML report's title.", ),
+    ROW(OUTPUT, minwidth, PERCENT, "PERCENT", "Hide narrower frames in the flame graph.", ),
+    ROW(OUTPUT, reverse, FLAG, NULL, "Open the flame graph with stacks merged from the leaf.", ),
+    ROW(OUTPUT, jmc, FLAG, NULL, "In JFR, make each name a thread of its own for Mission Control.", ),
+
+    ROW(MESSAGES, log, STRING, "PATH", "Append messages to this file instead of stderr.", ),
+    ROW(MESSAGES, loglevel, CHOICE, "LEVEL", "`trace`, `debug`, `info` (default), `warn`, `error` or `none`.",
+        .choices = log_levels),
+    ROW(MESSAGES, quiet, FLAG, NULL, "Only warnings and errors.", ),
+    ROW(MESSAGES, reply, STRING, "PATH", "For launchers: write this command's answer and messages to this file.", ),
+};
+
+const char *const unsupported_options[] = {
+    "all", "alloc", "alluser", "begin", "check", "clock", "cstack", "end", "fdtransfer", "features", "inverted",
+    "jfropts", "jfrsync", "live", "lock", "mcache", "meminfo", "metrics", "nativelock", "nativemem", "nobatch",
+    "nofree", "nostop", "otlp", "proc", "ratelimit", "record-cpu", "safemode", "samples", "sched", "server",
+    "target-cpu", "tlab", "trace", "tree", "ttsp", NULL,
+};
+/* clang-format on */
+
+const size_t option_row_count = COUNT_OF(option_rows);
+
+_Static_assert(COUNT_OF(option_rows) <= 8 * sizeof(((struct options *)0)->given), "each row needs a bit in `given`");

@@ -1,0 +1,51 @@
+/* The table of options, for the files of this folder. It is constant. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum option_kind {
+    OPTION_ACTION,
+    OPTION_FORMAT,
+    OPTION_FLAG,
+    OPTION_STRING,
+    OPTION_LIST,
+    OPTION_CHOICE,
+    OPTION_NUMBER,
+    OPTION_SIZE,
+    OPTION_INTERVAL, /* a bare number is nanoseconds */
+    OPTION_DURATION, /* a bare number is seconds */
+    OPTION_TIME,     /* a duration or a time of day */
+    OPTION_PERCENT,
+};
+
+enum option_section {
+    SECTION_COMMANDS,
+    SECTION_RECORDING,
+    SECTION_FORMATS,
+    SECTION_OUTPUT,
+    SECTION_MESSAGES,
+    SECTION_COUNT,
+};
+
+struct option_row {
+    const char *name;
+    enum option_kind kind;
+    enum option_section section;
+    size_t offset; /* of the field in struct options */
+    size_t size;
+    const char *placeholder; /* for the value, in help */
+    const char *help;
+    int64_t bare; /* the value of the name alone; for a number, 0 means that it needs one */
+    int64_t min;
+    int64_t max;
+    const char *range; /* min and max in words */
+    const char *const *choices;
+};
+
+extern const struct option_row option_rows[];
+extern const size_t option_row_count;
+extern const char *const event_names[];
+
+/* async-profiler's options that tagent lacks. Ends with NULL. */
+extern const char *const unsupported_options[];

@@ -1,0 +1,171 @@
+#include "options/value.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/clock.h"
+
+struct unit {
+    const char *names; /* each between spaces */
+    int64_t factor;
+};
+
+static const struct unit time_units[] = {
+    {" ns ", 1},
+    {" us µs μs ", NS_PER_US},
+    {" ms ", NS_PER_MS},
+    {" s sec ", NS_PER_S},
+    {" m min ", 60 * NS_PER_S},
+    {" h ", 3600 * NS_PER_S},
+    {" d ", 86400 * NS_PER_S},
+    {NULL, 0},
+};
+static const struct unit size_units[] = {
+    {" b ", 1}, {" k kb kib ", 1 << 10}, {" m mb mib ", 1 << 20}, {" g gb gib ", 1 << 30}, {NULL, 0},
+};
+static const struct unit percent_units[] = {{" % ", 1}, {NULL, 0}};
+static const struct unit no_units[] = {{NULL, 0}};
+
+static bool is_among(const char *word, const char *words) {
+    size_t length = strlen(word);
+    for (const char *at = words; at; at = strchr(at + 1, ' '))
+        if (length > 0 && strncasecmp(at + 1, word, length) == 0 && at[1 + length] == ' ')
+            return !strchr(word, ' ');
+    return false;
+}
+
+/* strtod would follow the program's locale, and accept signs, exponents and "nan". */
+static bool parse_quantity(const char *text, const struct unit *units, int64_t bare_factor, double *quantity) {
+    double digits = 0;
+    double divisor = 1;
+    bool any_digit = false;
+    for (bool fraction = false; (*text >= '0' && *text <= '9') || (*text == '.' && !fraction); text++) {
+        if (*text == '.') {
+            fraction = true;
+            continue;
+        }
+        any_digit = true;
+        digits = digits * 10 + (*text - '0');
+        divisor *= fraction ? 10 : 1;
+    }
+    text += strspn(text, " ");
+    while (units->names && !is_among(text, units->names))
+        units++;
+    *quantity = digits * (double)(*text ? units->factor : bare_factor) / divisor;
+    return any_digit && (!*text || units->names);
+}
+
+static bool parse_number(const struct option_row *row, const char *value, int64_t *number, struct error *error) {
+    const struct unit *units = time_units;
+    const char *wanted = "a time such as 500us, 10ms, 30s, 5m or 1h";
+    if (row->kind == OPTION_NUMBER) {
+        units = no_units;
+        wanted = "a whole number";
+    } else if (row->kind == OPTION_SIZE) {
+        units = size_units;
+        wanted = "a size such as 512k, 64m or 1g";
+    }
+    bool in_seconds = row->kind == OPTION_DURATION || row->kind == OPTION_TIME;
+    double quantity;
+    if (!parse_quantity(value, units, in_seconds ? NS_PER_S : 1, &quantity) ||
+        (units == no_units && strchr(value, '.')))
+        return error_set(error, STATUS_BAD_OPTION, "%s=%.200s: expected %s", row->name, value, wanted);
+    if (!(quantity >= (double)row->min && quantity <= (double)row->max)) {
+        bool lacks_unit = row->kind == OPTION_INTERVAL && value[strspn(value, "0123456789.")] == '\0';
+        return error_set(error, STATUS_BAD_OPTION, "%s=%.200s: the range is %s%s", row->name, value, row->range,
+                         lacks_unit ? " (a number without a unit is nanoseconds)" : "");
+    }
+    *number = (int64_t)quantity;
+    return true;
+}
+
+static bool parse_time_of_day(const struct option_row *row, const char *value, struct option_time *time,
+                              struct error *error) {
+    static const int limits[] = {24, 60, 60};
+    int64_t seconds = 0;
+    const char *at = value;
+    bool valid = true;
+    for (int part = 0; part < 3 && valid; part++) {
+        size_t digits = strspn(at, "0123456789");
+        int number = 0;
+        for (size_t i = 0; i < digits && i < 2; i++)
+            number = number * 10 + (at[i] - '0');
+        valid = number < limits[part] && (digits == 1 || digits == 2 || (part == 2 && !*at));
+        seconds = seconds * 60 + number;
+        at += digits + (part < 2 && at[digits] == ':');
+    }
+    if (!valid || *at)
+        return error_set(error, STATUS_BAD_OPTION, "%s=%.200s: expected a time of day as hh:mm:ss", row->name, value);
+    *time = (struct option_time){seconds * NS_PER_S, true};
+    return true;
+}
+
+static bool parse_choice(const struct option_row *row, const char *value, int *choice, struct error *error) {
+    struct buffer all = {0};
+    for (int i = 0; row->choices[i]; i++) {
+        if (strcasecmp(value, row->choices[i]) == 0) {
+            buffer_free(&all);
+            *choice = i;
+            return true;
+        }
+        buffer_printf(&all, "%s%s", i > 0 ? ", " : "", row->choices[i]);
+    }
+    error_format(error, STATUS_BAD_OPTION, "%s=%.200s is unsupported: choose from %s", row->name, value,
+                 buffer_string(&all));
+    buffer_free(&all);
+    return false;
+}
+
+static bool parse_flag(const struct option_row *row, const char *value, bool *flag, struct error *error) {
+    *flag = !value || is_among(value, " true yes on 1 ");
+    return *flag || is_among(value, " false no off 0 ") ||
+           error_set(error, STATUS_BAD_OPTION, "%s=%.200s: write %s alone, or with true or false", row->name, value,
+                     row->name);
+}
+
+static bool parse_percent(const struct option_row *row, const char *value, double *percent, struct error *error) {
+    return (parse_quantity(value, percent_units, 1, percent) && *percent <= 100) ||
+           error_set(error, STATUS_BAD_OPTION, "%s=%.200s: expected a percentage from 0 to 100", row->name, value);
+}
+
+static bool add_to_list(const struct option_row *row, const char *value, struct option_list *list,
+                        struct error *error) {
+    if (list->count == OPTIONS_MAX_REPEATS)
+        return error_set(error, STATUS_BAD_OPTION, "%s is given more than %d times", row->name, OPTIONS_MAX_REPEATS);
+    list->items[list->count++] = value;
+    return true;
+}
+
+bool option_store_value(struct options *options, const struct option_row *row, const char *value, struct error *error) {
+    void *field = (char *)options + row->offset;
+    if (row->kind == OPTION_FLAG)
+        return parse_flag(row, value, field, error);
+    if (row->kind == OPTION_ACTION || row->kind == OPTION_FORMAT) {
+        *(int *)field = (int)row->bare;
+        return !value || error_set(error, STATUS_BAD_OPTION, "%s takes no value", row->name);
+    }
+    if (!value && row->bare) {
+        *(int64_t *)field = row->bare;
+        return true;
+    }
+    if (!value || !*value)
+        return error_set(error, STATUS_BAD_OPTION, "%s needs a value: %s=%s", row->name, row->name, row->placeholder);
+
+    switch (row->kind) {
+    case OPTION_STRING:
+        *(const char **)field = value;
+        return true;
+    case OPTION_LIST:
+        return add_to_list(row, value, field, error);
+    case OPTION_CHOICE:
+        return parse_choice(row, value, field, error);
+    case OPTION_PERCENT:
+        return parse_percent(row, value, field, error);
+    case OPTION_TIME:
+        if (strchr(value, ':'))
+            return parse_time_of_day(row, value, field, error);
+        return parse_number(row, value, &((struct option_time *)field)->ns, error);
+    default:
+        return parse_number(row, value, field, error);
+    }
+}

@@ -1,0 +1,11 @@
+/* Writes a profile in the format that the options pick. One thread at a time for a profile, not the handler. */
+#pragma once
+
+#include "options/options.h"
+#include "profile/profile.h"
+
+/* Finds bad groups, patterns and rules files before anything is recorded. */
+bool output_check_options(const struct options *options, struct error *error);
+
+/* Appends to `out`. The profile is the caller's own copy: its timeline gets sorted, and labels may be added. */
+bool output_render(struct profile *profile, const struct options *options, struct buffer *out, struct error *error);

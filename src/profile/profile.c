@@ -1,0 +1,167 @@
+#include "profile/profile.h"
+
+size_t profile_bytes(const struct profile *profile) {
+    return interner_bytes(&profile->texts) + interner_bytes(&profile->functions) + interner_bytes(&profile->frames) +
+           interner_bytes(&profile->stacks) + interner_bytes(&profile->labels) + interner_bytes(&profile->tallies) +
+           ARRAY_BYTES(&profile->tally_values) + ARRAY_BYTES(&profile->threads);
+}
+
+/* Stacks stop short of the limit, so that names, which are small and matter most, go on for longer. */
+static bool has_room_for_stacks(const struct profile *profile) {
+    return profile_bytes(profile) < profile->memory_limit - profile->memory_limit / 8;
+}
+
+static bool has_room_for_names(const struct profile *profile) {
+    return profile_bytes(profile) < profile->memory_limit;
+}
+
+static uint32_t intern(struct interner *table, const void *bytes, size_t length, bool has_room) {
+    uint32_t id = has_room ? interner_add(table, bytes, length) : interner_find(table, bytes, length);
+    return id == NO_ID ? PROFILE_OVERFLOW : id;
+}
+
+static uint32_t intern_tally(struct profile *profile, const struct tally_key *key, bool has_room) {
+    if (!has_room || !ARRAY_RESERVE(&profile->tally_values, profile->tally_values.count + 1))
+        return interner_find(&profile->tallies, key, sizeof *key);
+    uint32_t id = interner_add(&profile->tallies, key, sizeof *key);
+    if (id == profile->tally_values.count)
+        profile->tally_values.items[profile->tally_values.count++] = (struct tally_value){0};
+    return id;
+}
+
+static bool add_placeholders(struct profile *profile) {
+    /* The NUL keeps this text apart from a thread that really has the name; the length then hides it. */
+    static const char words[] = "[memlimit reached]";
+    if (interner_add(&profile->texts, words, sizeof words) == NO_ID)
+        return false;
+    profile->texts.entries.items[PROFILE_OVERFLOW].length--;
+    profile->empty_text = interner_add(&profile->texts, "", 0);
+    struct function function = {FUNCTION_MARKER, profile->empty_text, PROFILE_OVERFLOW, profile->empty_text};
+    struct frame frame = {.type = FRAME_NATIVE};
+    uint32_t stack = PROFILE_OVERFLOW;
+    struct label label = {.origin = ORIGIN_PLACEHOLDER};
+    bool ok = profile->empty_text != NO_ID && interner_add(&profile->functions, &function, sizeof function) != NO_ID &&
+              interner_add(&profile->frames, &frame, sizeof frame) != NO_ID &&
+              interner_add(&profile->stacks, &stack, sizeof stack) != NO_ID &&
+              interner_add(&profile->labels, &label, sizeof label) != NO_ID &&
+              ARRAY_PUSH(&profile->threads, (struct profile_thread){0});
+    for (uint32_t kind = SAMPLE_CPU; kind <= SAMPLE_WALL; kind++)
+        for (uint32_t state = STATE_RUNNING; state <= STATE_SLEEPING; state++)
+            ok = ok && intern_tally(profile, &(struct tally_key){.kind = kind, .state = state}, true) != NO_ID;
+    return ok;
+}
+
+struct profile *profile_new(size_t memory_limit) {
+    struct profile *profile = calloc(1, sizeof *profile);
+    if (!profile || !add_placeholders(profile)) {
+        profile_free(profile);
+        return NULL;
+    }
+    profile->memory_limit = memory_limit;
+    return profile;
+}
+
+struct profile *profile_copy(const struct profile *profile) {
+    struct profile *copy = calloc(1, sizeof *copy);
+    if (!copy)
+        return NULL;
+    copy->info = profile->info;
+    copy->memory_limit = profile->memory_limit;
+    copy->empty_text = profile->empty_text;
+    copy->spans_dropped = profile->spans_dropped;
+    if (interner_copy(&copy->texts, &profile->texts) && interner_copy(&copy->functions, &profile->functions) &&
+        interner_copy(&copy->frames, &profile->frames) && interner_copy(&copy->stacks, &profile->stacks) &&
+        interner_copy(&copy->labels, &profile->labels) && interner_copy(&copy->tallies, &profile->tallies) &&
+        ARRAY_COPY(&copy->tally_values, &profile->tally_values) && ARRAY_COPY(&copy->threads, &profile->threads) &&
+        ARRAY_COPY(&copy->spans, &profile->spans) && timeline_copy(&copy->timeline, &profile->timeline))
+        return copy;
+    profile_free(copy);
+    return NULL;
+}
+
+void profile_free(struct profile *profile) {
+    if (!profile)
+        return;
+    interner_free(&profile->texts);
+    interner_free(&profile->functions);
+    interner_free(&profile->frames);
+    interner_free(&profile->stacks);
+    interner_free(&profile->labels);
+    interner_free(&profile->tallies);
+    ARRAY_FREE(&profile->tally_values);
+    ARRAY_FREE(&profile->threads);
+    ARRAY_FREE(&profile->spans);
+    timeline_free(&profile->timeline);
+    free(profile);
+}
+
+uint32_t profile_add_text(struct profile *profile, struct text text) {
+    return intern(&profile->texts, text.bytes, text.length, has_room_for_names(profile));
+}
+
+uint32_t profile_add_function(struct profile *profile, enum function_kind kind, struct text holder, struct text name,
+                              struct text signature) {
+    bool has_room = has_room_for_stacks(profile);
+    struct function function = {
+        .kind = kind,
+        .holder = intern(&profile->texts, holder.bytes, holder.length, has_room),
+        .name = intern(&profile->texts, name.bytes, name.length, has_room),
+        .signature = intern(&profile->texts, signature.bytes, signature.length, has_room),
+    };
+    if (function.holder == PROFILE_OVERFLOW || function.name == PROFILE_OVERFLOW ||
+        function.signature == PROFILE_OVERFLOW)
+        return PROFILE_OVERFLOW;
+    return intern(&profile->functions, &function, sizeof function, has_room);
+}
+
+uint32_t profile_add_frame(struct profile *profile, struct frame frame) {
+    if (frame.function == PROFILE_OVERFLOW)
+        return PROFILE_OVERFLOW;
+    return intern(&profile->frames, &frame, sizeof frame, has_room_for_stacks(profile));
+}
+
+uint32_t profile_add_marker(struct profile *profile, const char *name) {
+    uint32_t function = profile_add_function(profile, FUNCTION_MARKER, text_of(""), text_of(name), text_of(""));
+    return profile_add_frame(profile, (struct frame){.function = function, .type = FRAME_NATIVE});
+}
+
+uint32_t profile_add_stack(struct profile *profile, const uint32_t *frames, size_t depth) {
+    for (size_t i = 0; i < depth; i++)
+        if (frames[i] == PROFILE_OVERFLOW)
+            return PROFILE_OVERFLOW;
+    return intern(&profile->stacks, frames, depth * sizeof *frames, has_room_for_stacks(profile));
+}
+
+uint32_t profile_add_thread(struct profile *profile, struct profile_thread thread) {
+    if (!has_room_for_names(profile) || !ARRAY_PUSH(&profile->threads, thread))
+        return PROFILE_OVERFLOW;
+    return (uint32_t)profile->threads.count - 1;
+}
+
+uint32_t profile_add_label(struct profile *profile, struct label label) {
+    if (label.thread == PROFILE_OVERFLOW || label.name == PROFILE_OVERFLOW)
+        return PROFILE_OVERFLOW;
+    return intern(&profile->labels, &label, sizeof label, has_room_for_names(profile));
+}
+
+void profile_add_sample(struct profile *profile, struct sample *sample) {
+    uint32_t tally = intern_tally(profile, &sample->key, has_room_for_stacks(profile));
+    if (tally == NO_ID) {
+        sample->key.stack = PROFILE_OVERFLOW;
+        tally = intern_tally(profile, &sample->key, true); /* at most four a label, so they are bounded too */
+    }
+    if (tally == NO_ID) {
+        sample->key.label = PROFILE_OVERFLOW;
+        tally = intern_tally(profile, &sample->key, false);
+    }
+    profile->tally_values.items[tally].count += sample->count;
+    profile->tally_values.items[tally].ns += sample->ns;
+    if (sample->time != 0)
+        timeline_add(&profile->timeline, sample->time, tally, sample->count);
+}
+
+void profile_add_span(struct profile *profile, struct span span) {
+    if (span.label != PROFILE_OVERFLOW &&
+        (profile->spans.count >= TIMELINE_MAX_SPANS || !ARRAY_PUSH(&profile->spans, span)))
+        profile->spans_dropped++;
+}

@@ -1,0 +1,213 @@
+/*
+ * The one model behind every format: what was sampled, on which thread, under which name.
+ *
+ *   tally -> label -> thread, name
+ *         -> stack -> frames -> functions
+ *
+ * Ids are dense, and tables only grow. Adding never fails: past the memory limit it gives id 0, which in every table
+ * is a placeholder that says so. Pointers into a profile hold until the next addition. Times are clock_now's.
+ * A profile belongs to one thread at a time: the collector while it records; writers get a copy. Not for the handler.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/array.h"
+#include "base/counters.h"
+#include "base/interner.h"
+#include "profile/timeline.h"
+
+enum {
+    PROFILE_OVERFLOW = 0
+};
+
+enum function_kind {
+    FUNCTION_JAVA,     /* holder: the class as java/lang/Thread; signature: the descriptor */
+    FUNCTION_NATIVE,   /* holder: the library's file name, or empty; name: demangled, or empty without a symbol */
+    FUNCTION_STUB,     /* code that the JVM generated: only a name */
+    FUNCTION_MARKER,   /* why frames are missing: only a name, with its brackets, as [truncated] */
+    FUNCTION_VERBATIM, /* read from a collapsed file: only a name, shown as it is */
+};
+
+/* Texts are ids; `empty_text` stands for none. */
+struct function {
+    uint32_t kind; /* enum function_kind */
+    uint32_t holder;
+    uint32_t name;
+    uint32_t signature; /* of a C++ function: its parameters, with the brackets */
+};
+
+enum frame_type {
+    FRAME_INTERPRETED,
+    FRAME_COMPILED, /* by C2, or a Java frame whose tier is not known */
+    FRAME_INLINED,
+    FRAME_NATIVE, /* C functions, stubs and markers */
+    FRAME_CPP,
+    FRAME_C1,
+    FRAME_TYPE_COUNT,
+};
+
+struct frame {
+    uint32_t function;
+    uint32_t type; /* enum frame_type */
+    int32_t line;  /* 0 when not known */
+    int32_t bci;
+};
+
+/* Frame ids, the leaf first. */
+struct stack {
+    const uint32_t *frames;
+    size_t depth;
+};
+
+/* A real thread. A reused tid is another one. */
+struct profile_thread {
+    int32_t tid;         /* 0 when not known */
+    uint32_t first_name; /* text */
+    int64_t java_id;     /* 0 when it is no Java thread */
+    int64_t start;       /* never before it existed or after its first sample; may be before the profile's start */
+    int64_t end;         /* 0 while it runs */
+    bool start_exact;    /* from ThreadStart; otherwise from the kernel, within its 10 ms step */
+    bool end_exact;
+};
+
+enum name_origin {
+    ORIGIN_JAVA,
+    ORIGIN_OS,
+    ORIGIN_API,
+    ORIGIN_DERIVED,     /* from stacks, when the profile is written */
+    ORIGIN_INHERITED,   /* the creator's OS name: the thread is unnamed, and a derived label may replace this */
+    ORIGIN_PLACEHOLDER, /* tagent's words where there is no name */
+};
+
+/* A thread under one name. */
+struct label {
+    uint32_t thread; /* of a virtual thread: its carrier */
+    uint32_t name;   /* text */
+    uint32_t origin; /* enum name_origin */
+    uint32_t is_virtual;
+    int64_t virtual_id; /* the virtual thread's Java id; 0 where unnamed ones are folded */
+};
+
+enum sample_kind {
+    SAMPLE_CPU,
+    SAMPLE_WALL,
+};
+
+enum thread_state {
+    STATE_RUNNING,
+    STATE_SLEEPING, /* in any wait: parked, blocked, or in a system call that sleeps */
+};
+
+struct tally_key {
+    uint32_t label;
+    uint32_t stack;
+    uint32_t kind;  /* enum sample_kind */
+    uint32_t state; /* enum thread_state */
+};
+
+struct tally_value {
+    uint64_t count; /* samples, with their weights */
+    uint64_t ns;
+};
+
+struct sample {
+    struct tally_key key;
+    int64_t time;   /* 0 keeps it off the timeline. Samples of one thread come in order, others nearly so. */
+    uint64_t count; /* more than 1 when a timer overran */
+    uint64_t ns;
+};
+
+/* The time for which a sampled name was in effect. It is added when it ends, or when the profile is cut. */
+struct span {
+    uint32_t label;
+    bool start_exact; /* otherwise it lies between two observations, or where the profile was cut */
+    bool end_exact;
+    int64_t start;
+    int64_t end;
+};
+
+/* What a recording is of. The strings outlive the profile and may be NULL. */
+struct profile_info {
+    int pid;
+    const char *event;
+    enum sample_kind kind; /* of the main event; only JFR shows wall samples taken beside a CPU event */
+    int64_t interval;
+    int64_t wall_interval; /* of wall samples beside a CPU event, or 0 */
+    int64_t start;
+    int64_t end;
+    int64_t epoch_offset; /* added to a time, gives nanoseconds since 1970 */
+    int64_t jvm_start;
+    const char *jvm_name;
+    const char *jvm_version;
+    const char *jvm_arguments;
+    const char *java_command;
+    uint64_t counters[COUNTER_COUNT]; /* since the recording started */
+};
+
+struct profile {
+    struct profile_info info;
+    size_t memory_limit;
+    uint32_t empty_text;
+    struct interner texts;
+    struct interner functions;
+    struct interner frames;
+    struct interner stacks;
+    struct interner labels;
+    struct interner tallies;
+    ARRAY(struct tally_value) tally_values;
+    ARRAY(struct profile_thread) threads;
+    ARRAY(struct span) spans;
+    uint64_t spans_dropped; /* past TIMELINE_MAX_SPANS; their samples still count */
+    struct timeline timeline;
+};
+
+/* Both give NULL when memory ran out. */
+struct profile *profile_new(size_t memory_limit);
+struct profile *profile_copy(const struct profile *profile);
+void profile_free(struct profile *profile);
+
+/* What counts against the memory limit: all but the timeline and the spans, which have limits of their own. */
+size_t profile_bytes(const struct profile *profile);
+
+/* A record that refers to PROFILE_OVERFLOW is itself PROFILE_OVERFLOW. */
+uint32_t profile_add_text(struct profile *profile, struct text text);
+uint32_t profile_add_function(struct profile *profile, enum function_kind kind, struct text holder, struct text name,
+                              struct text signature);
+uint32_t profile_add_frame(struct profile *profile, struct frame frame);
+uint32_t profile_add_stack(struct profile *profile, const uint32_t *frames, size_t depth);
+uint32_t profile_add_thread(struct profile *profile, struct profile_thread thread);
+uint32_t profile_add_label(struct profile *profile, struct label label);
+
+/* The frame of a FUNCTION_MARKER. */
+uint32_t profile_add_marker(struct profile *profile, const char *name);
+
+/* Past the limit the sample's stack, and then its label, become PROFILE_OVERFLOW, in `sample` too. */
+void profile_add_sample(struct profile *profile, struct sample *sample);
+void profile_add_span(struct profile *profile, struct span span);
+
+static inline struct text profile_text(const struct profile *profile, uint32_t id) {
+    return interner_text(&profile->texts, id);
+}
+
+static inline const struct function *profile_function(const struct profile *profile, uint32_t id) {
+    return interner_record(&profile->functions, id);
+}
+
+static inline const struct frame *profile_frame(const struct profile *profile, uint32_t id) {
+    return interner_record(&profile->frames, id);
+}
+
+static inline struct stack profile_stack(const struct profile *profile, uint32_t id) {
+    return (struct stack){interner_record(&profile->stacks, id),
+                          interner_text(&profile->stacks, id).length / sizeof(uint32_t)};
+}
+
+static inline const struct label *profile_label(const struct profile *profile, uint32_t id) {
+    return interner_record(&profile->labels, id);
+}
+
+/* Its value is tally_values.items[id]. Tallies of the placeholder label exist from the start, with a count of 0. */
+static inline const struct tally_key *profile_tally(const struct profile *profile, uint32_t id) {
+    return interner_record(&profile->tallies, id);
+}
