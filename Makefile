@@ -1,0 +1,47 @@
+# `make` builds into build/ and installs nothing. See the README for demo, test, bench and lint.
+# Parts of the tree add their own rules in files named build.mk.
+
+VERSION := $(shell sed -n 's/.*TAGENT_VERSION "\(.*\)"/\1/p' src/base/version.h)
+
+# Found when used, because `make demo` and `make test` may install the JDK first.
+JDK = $(or $(JAVA_HOME),$(patsubst %/bin/javac,%,$(realpath $(shell command -v javac))))
+JAVAC8 = "$(JDK)/bin/javac" -encoding UTF-8 -source 8 -target 8 -Xlint:all,-options -Werror
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
+LANGUAGE = -std=c11 -D_GNU_SOURCE -Isrc -Iinclude -isystem "$(JDK)/include" -isystem "$(JDK)/include/linux"
+COMPILE = $(CC) $(LANGUAGE) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -fPIC -fvisibility=hidden -fno-omit-frame-pointer \
+	-ffunction-sections -pthread -MMD -MP
+
+sources_in = $(sort $(shell find $(wildcard $(addprefix src/,$(1))) -name '*.c'))
+objects_of = $(patsubst %.c,build/obj/%.o,$(1))
+
+# The portable part has no JNI in it: the launcher and the unit tests use it too.
+PORTABLE_SOURCES := $(call sources_in,output profile options base)
+AGENT_SOURCES := $(call sources_in,agent engine collect threads jvm native signal)
+AGENT_LIBS := -ldl -lrt
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.PHONY: all clean prerequisites
+
+include $(wildcard src/*/build.mk src/*/*/build.mk java/build.mk test/build.mk test/*/build.mk)
+
+all: build/libtagent.so
+
+prerequisites:
+	@CC='$(CC) $(CPPFLAGS)' JDK='$(JDK)' sh test/setup.sh check
+
+build/obj/%.o: %.c | prerequisites
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+# nodelete: the JVM unloads an agent that returns an error. now: the handler must not enter the dynamic linker.
+build/libtagent.so: $(call objects_of,$(AGENT_SOURCES) $(PORTABLE_SOURCES)) src/agent/exports.map
+	$(CC) -shared -pthread $(LDFLAGS) -Wl,-z,nodelete,-z,now,-z,defs,-z,noexecstack,--gc-sections,--build-id \
+		-Wl,--version-script=src/agent/exports.map -o $@ $(filter %.o,$^) $(AGENT_LIBS)
+
+clean:
+	rm -rf build
+
+-include $(shell find build -name '*.d' -type f 2>/dev/null)

@@ -1,0 +1,89 @@
+# JDKS: the homes of the JDKs to test on. TESTS: a regular expression for JUnit class names. UNITS: C test names.
+JDKS ?= $(JDK)
+TESTS ?= .*Test
+UNITS ?= $(patsubst test/unit/%_test.c,%,$(wildcard test/unit/*_test.c))
+# Those named *_race also run under ThreadSanitizer.
+RACES = $(filter %_race,$(UNITS))
+
+BUILD_PACKAGES := gcc g++ libc6-dev libunwind-dev libxxhash-dev default-jdk-headless
+TEST_PACKAGES += $(BUILD_PACKAGES) libcmocka-dev maven binutils
+
+.PHONY: test test-unit test-jvm test-build lint lint-c lint-shell
+
+test:
+	@sh test/setup.sh install $(TEST_PACKAGES)
+	@$(MAKE) --no-print-directory test-unit test-jvm $(EXTRA_TESTS)
+
+# Unit tests link against an archive, so each takes only the objects that it uses.
+ASAN := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+TSAN := -O1 -fsanitize=thread
+
+define sanitized_build
+build/$(1)/%.o: %.c | prerequisites
+	@mkdir -p $$(@D)
+	@$$(COMPILE) $(2) -c $$< -o $$@
+
+build/$(1)/tagent.a: $(patsubst %.c,build/$(1)/%.o,$(3))
+	@rm -f $$@ && $$(AR) qcs $$@ $$^
+
+build/$(1)/%_test: build/$(1)/test/unit/%_test.o build/$(1)/tagent.a
+	@$$(CC) $(2) -pthread -o $$@ $$^ -lcmocka $$(AGENT_LIBS) $$(UNIT_LDFLAGS)
+
+.PRECIOUS: build/$(1)/%.o
+endef
+$(eval $(call sanitized_build,asan,$(ASAN),$(AGENT_SOURCES) $(PORTABLE_SOURCES) $(filter-out %/main.c,$(CLI_SOURCES))))
+$(eval $(call sanitized_build,tsan,$(TSAN),$(call sources_in,base threads signal)))
+
+# setarch -R: the sanitizers of gcc 12 cannot start under the address randomisation of newer kernels.
+test-unit: $(UNITS:%=build/asan/%_test) $(RACES:%=build/tsan/%_test)
+	@fixed=$$(setarch -R true 2>/dev/null && echo setarch -R); \
+	for test in $^; do echo "$$test"; $$fixed "$$test" || exit 1; done
+
+build/jars/.copied: test/pom.xml
+	rm -rf $(@D)
+	mvn -q -B -f $< org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies \
+		-DoutputDirectory="$(abspath $(@D))" -Dmdep.stripVersion
+	@touch $@
+
+# Programs to profile: Java 8, so that they run on every JDK. Each C file in jni/ becomes build/test/lib<name>.so.
+build/test/workloads/.built: $(wildcard test/workloads/*.java) $(API_JAR)
+	@rm -rf $(@D) && mkdir -p $(@D)
+	@$(JAVAC8) -g -cp "$(API_JAR)" -d $(@D) $(filter %.java,$^)
+	@touch $@
+
+build/test/lib%.so: test/workloads/jni/%.c
+	@mkdir -p $(@D)
+	@$(COMPILE) -Wno-missing-prototypes -shared -o $@ $< -ldl
+
+build/test/lib%.so: test/workloads/jni/%.cpp
+	@mkdir -p $(@D)
+	@$(CXX) $(filter-out -std=c11 -D_GNU_SOURCE,$(LANGUAGE)) -Wall -Wextra -Werror $(CFLAGS) -fPIC -shared -o $@ $<
+
+build/test/classes/.built: $(shell find test -name '*.java' -path '*/tagent/*') build/jars/.copied
+	@rm -rf $(@D) && mkdir -p $(@D)
+	@"$(JDK)/bin/javac" -encoding UTF-8 -Xlint:all,-path,-classfile -Werror -proc:none -cp 'build/jars/*' -d $(@D) $(filter %.java,$^)
+	@touch $@
+
+test-build: all build/test/workloads/.built build/test/classes/.built \
+	$(patsubst test/workloads/jni/%,build/test/lib%.so,$(basename $(wildcard test/workloads/jni/*.c*)))
+
+# Runs a class of the harness. It needs Java 17 or later.
+HARNESS = "$(JDK)/bin/java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8 -Dtagent.root="$(CURDIR)" \
+	-Dtagent.jdks="$(strip $(JDKS))" -cp 'build/test/classes:build/jars/*'
+
+test-jvm: test-build
+	@$(HARNESS) org.junit.platform.console.ConsoleLauncher execute --disable-banner --disable-ansi-colors \
+		--fail-if-no-tests --scan-classpath build/test/classes --include-classname 'tagent\.($(TESTS))'
+
+# FILES narrows the C checks.
+FILES ?= $(shell find src include test -name '*.[ch]' -not -path '*/node_modules/*')
+
+lint: lint-c lint-shell
+
+lint-c:
+	clang-format --dry-run -Werror $(FILES) $(wildcard test/workloads/jni/*.cpp)
+	@printf '%s\n' $(filter %.c,$(FILES)) | xargs -r -P 2 -I {} clang-tidy --quiet {} -- $(LANGUAGE) \
+		-fno-caret-diagnostics
+
+lint-shell:
+	shellcheck .ci/run $$(find src test -name '*.sh' -not -path '*/node_modules/*')
