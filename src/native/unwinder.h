@@ -1,0 +1,56 @@
+/*
+ * Native frames: unwinds a copy of a thread's stack, and names the addresses. There is one unwinder, for this process.
+ * It reads nothing but the copy directly, so a library that is closed, replaced or truncated cannot make it fault.
+ * It sets itself up at first use. One thread at a time (the collector), not the handler.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "profile/profile.h"
+
+struct native_registers {
+    uintptr_t pc;
+    uintptr_t sp;
+    uintptr_t fp;
+};
+
+/* Bytes of a stack that stood at `address`. Start 128 bytes below sp: after a `pop`, rules still point there. */
+struct stack_copy {
+    uintptr_t address;
+    const void *bytes;
+    size_t size;
+};
+
+enum unwind_end {
+    UNWIND_ROOT,           /* the thread's first frame is in `pcs` */
+    UNWIND_LEFT_LIBRARIES, /* `last.pc` is in no library: generated code, or garbage */
+    UNWIND_COPY_EXHAUSTED, /* the caller is beyond the copy */
+    UNWIND_BAD_RULE,       /* no rule, or one that leads nowhere */
+    UNWIND_TOO_DEEP,       /* `pcs` is full */
+};
+
+struct unwind_result {
+    enum unwind_end end;
+    size_t depth;
+    /* After UNWIND_LEFT_LIBRARIES: the frame outside, which is not in `pcs`, with its return address as it is. */
+    struct native_registers last;
+};
+
+/*
+ * Fills `pcs`, the leaf first. A caller's entry is its return address less one, so that it lies in the call.
+ * `interrupted` says that `start.pc` is where a signal struck; otherwise it is a return address.
+ */
+struct unwind_result unwinder_unwind(struct native_registers start, bool interrupted, struct stack_copy stack,
+                                     uintptr_t *pcs, size_t capacity);
+
+/* The frame of an entry of `pcs`: a FUNCTION_NATIVE, or the marker [unknown] outside all libraries. Cached. */
+uint32_t unwinder_frame(uintptr_t pc, struct profile *profile);
+
+/* Forgets every id of the profile, because the next frame goes into a new one. */
+void unwinder_forget_profile(void);
+
+/* Frees everything. The unwinder can be used again. */
+void unwinder_release(void);
