@@ -1,0 +1,24 @@
+/*
+ * Reads collapsed files, tagent's and async-profiler's, into a profile. Several files may go into one profile, one
+ * after the other. Time follows the input and memory the distinct stacks. One thread at a time, not the handler.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "profile/profile.h"
+
+enum {
+    COLLAPSED_MAX_LINE = 64 << 20
+};
+
+struct collapsed_reader;
+
+/*
+ * The profile must outlive the reader. Such a profile has no timeline, and each tally's `ns` equals its count, since a
+ * file does not tell its unit; leave info.interval 0. Render it with `threads` to keep the names. NULL without memory.
+ */
+struct collapsed_reader *collapsed_reader_new(struct profile *profile);
+void collapsed_reader_free(struct collapsed_reader *reader);
+
+/* Reads `fd` to its end and leaves it open. An error names `path` and the line; so does reaching the memory limit. */
+bool collapsed_reader_read(struct collapsed_reader *reader, int fd, const char *path, struct error *error);

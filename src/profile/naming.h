@@ -1,0 +1,33 @@
+/*
+ * Turns a label into the name that is shown: first the label derived for an unnamed thread, then the first group that
+ * matches. It may stay open while one profile grows. It copies what it needs of the options and the rules file.
+ * One thread at a time, not the handler.
+ */
+#pragma once
+
+#include "options/options.h"
+#include "profile/profile.h"
+
+/* Every derived label begins with this, in every format, also after grouping. */
+#define DERIVED_MARK "unnamed: "
+
+struct naming;
+
+/* The texts hold until the next call on the naming or the next addition to the profile. */
+struct shown_name {
+    struct text text;
+    struct text ungrouped; /* may hold secrets that a group is there to hide */
+    int32_t tid;           /* 0 for a grouped name, a virtual thread, `notid`, or a thread without a tid */
+    enum name_origin origin;
+    bool is_grouped;
+};
+
+/* Compiles the groups and reads the rules file. NULL after an error. */
+struct naming *naming_new(const struct options *options, struct error *error);
+void naming_free(struct naming *naming);
+
+/*
+ * A derived label rests on all of the label's samples so far, so it can change as the profile grows; no other name
+ * does. Every call must pass the same profile. Groups are matched anew each time. False when memory ran out.
+ */
+bool naming_show(struct naming *naming, const struct profile *profile, uint32_t label, struct shown_name *shown);

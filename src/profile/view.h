@@ -1,0 +1,63 @@
+/*
+ * A profile seen through the output options, so that every format shows the same names, frames and counts.
+ * A view borrows its profile and options, which must not change while it is open. Its texts are raw: each format
+ * escapes them. Equal texts have equal ids. One thread at a time, not the handler.
+ */
+#pragma once
+
+#include "options/options.h"
+#include "profile/profile.h"
+
+/* Labels with the same shown text and tid are one name. Origin and marks are those of the first such label. */
+struct view_name {
+    uint32_t text;
+    int32_t tid; /* 0: shown without one */
+    enum name_origin origin;
+    bool is_grouped;
+    bool is_virtual;
+    struct tally_value total; /* of its kept tallies; may be 0 */
+};
+
+struct view_label {
+    uint32_t name;      /* index into `names` */
+    uint32_t ungrouped; /* text: the name after derived labels and before groups */
+};
+
+struct view {
+    const struct profile *profile;
+    const struct options *options;
+    struct interner texts;
+    ARRAY(struct view_name) names;
+    struct view_label *labels; /* by label id */
+    uint32_t *function_texts;  /* by function id: under simple, dot, sig, norm and lib */
+    uint32_t *frame_texts;     /* by frame id: the same, with the mark of `ann` */
+    bool *kept;                /* by tally id: has samples, is of the main event and passes include and exclude */
+    struct tally_value total;  /* of the kept tallies */
+    uint64_t left_out;         /* samples of the main event that include and exclude removed */
+};
+
+/* Nothing needs closing after a failure. */
+bool view_open(struct view *view, const struct profile *profile, const struct options *options, struct error *error);
+void view_close(struct view *view);
+
+static inline struct text view_text(const struct view *view, uint32_t id) {
+    return interner_text(&view->texts, id);
+}
+
+/* An index into `names`. */
+static inline uint32_t view_name_of_tally(const struct view *view, uint32_t tally) {
+    return view->labels[profile_tally(view->profile, tally)->label].name;
+}
+
+/* Samples, or nanoseconds under `total`. */
+static inline uint64_t view_value(const struct view *view, struct tally_value value) {
+    return view->options->total ? value.ns : value.count;
+}
+
+/* Whether these are lines of a collapsed file that had no thread in front. */
+static inline bool view_name_is_absent(const struct view *view, const struct view_name *name) {
+    return name->origin == ORIGIN_PLACEHOLDER && name->tid == 0 && view_text(view, name->text).length == 0;
+}
+
+/* Appends `name tid=123`, `tid=123` or `name`, raw. */
+void view_append_name(const struct view *view, uint32_t name, struct buffer *out);
