@@ -26,6 +26,9 @@
     X(NAMES_UNSEEN, "names_unseen", true, "samples of a virtual thread that left before its name was read")            \
     X(THREADS_UNSAMPLED, "threads_unsampled", true, "threads that could not be given a timer")                         \
     X(WALKS_FAILED, "walks_failed", false, "stacks that end in a marker instead of the thread's entry")                \
+    X(WALKS_WITH_GAPS, "walks_with_gaps", false, "stacks with a marker in place of some frames")                       \
+    X(WALKS_COMPARED, "walks_compared", false, "stacks that `walker=compare` also got from AsyncGetCallTrace")         \
+    X(WALKS_DIFFERING, "walks_differing", false, "compared stacks whose callers differ")                               \
     X(WALKS_TRUNCATED, "walks_truncated", false, "stacks cut at jstackdepth")                                          \
     X(HANDLER_NS, "handler_ns", false, "time spent in the signal handler")                                             \
     X(COLLECTOR_NS, "collector_ns", false, "CPU time of the collector thread")

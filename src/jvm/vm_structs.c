@@ -82,22 +82,36 @@ int64_t vm_constant(const char *name, int64_t fallback) {
     return entry ? *(const int64_t *)(entry + long_constants.value) : fallback;
 }
 
-void *vm_flag_address(const char *flag) {
+/* The address of a field in the flag's entry. */
+static const char *flag_field(const char *flag, const char *field) {
     const char *type = vm_type_size("JVMFlag") > 0 ? "JVMFlag" : "Flag"; /* renamed in JDK 11 */
     char *const *flags = vm_static_address(type, "flags");
     const size_t *count = vm_static_address(type, "numFlags");
     long size = vm_type_size(type);
     long name_offset = vm_field_offset(type, "_name");
-    long address_offset = vm_field_offset(type, "_addr");
-    if (!flags || !count || size <= 0 || name_offset < 0 || address_offset < 0)
+    long field_offset = vm_field_offset(type, field);
+    if (!flags || !count || size <= 0 || name_offset < 0 || field_offset < 0)
         return NULL;
     for (size_t i = 0; i < *count; i++) {
         const char *entry = *flags + i * (size_t)size;
         const char *name = pointer_at(entry, (uint64_t)name_offset);
         if (name && strcmp(name, flag) == 0)
-            return pointer_at(entry, (uint64_t)address_offset);
+            return entry + field_offset;
     }
     return NULL;
+}
+
+void *vm_flag_address(const char *flag) {
+    const char *address = flag_field(flag, "_addr");
+    return address ? pointer_at(address, 0) : NULL;
+}
+
+bool vm_flag_is_default(const char *flag) {
+    enum {
+        ORIGIN_MASK = 15
+    };
+    const char *attributes = flag_field(flag, "_flags");
+    return attributes && (*(const int *)attributes & ORIGIN_MASK) == 0;
 }
 
 bool vm_flag_is_on(const char *flag) {

@@ -25,5 +25,8 @@ void *vm_flag_address(const char *flag);
 /* Whether a boolean -XX flag exists and is on. */
 bool vm_flag_is_on(const char *flag);
 
+/* Whether a -XX flag exists and nobody has set it. */
+bool vm_flag_is_default(const char *flag);
+
 /* An int or long constant, or `fallback`. */
 int64_t vm_constant(const char *name, int64_t fallback);

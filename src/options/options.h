@@ -45,6 +45,7 @@ enum format {
 enum walker {
     WALKER_VM,
     WALKER_ASGCT,
+    WALKER_COMPARE,
 };
 
 struct option_list {

@@ -20,7 +20,7 @@
 #define ANY_LIST_LENGTH .bare = 200, RANGE(1, 1000000, "1 to 1000000")
 
 const char *const event_names[] = {"itimer", "ctimer", "cpu", "wall", NULL};
-static const char *const walkers[] = {"vm", "asgct", NULL};
+static const char *const walkers[] = {"vm", "asgct", "compare", NULL};
 static const char *const log_levels[] = {"trace", "debug", "info", "warn", "error", "none", NULL};
 
 /* clang-format off */
@@ -42,7 +42,7 @@ const struct option_row option_rows[] = {
         .bare = 50 * NS_PER_MS, ANY_INTERVAL),
     ROW(RECORDING, jstackdepth, NUMBER, "N", "Most Java frames in a stack. Default: 2048.",
         RANGE(1, 65536, "1 to 65536")),
-    ROW(RECORDING, walker, CHOICE, "WALKER", "`vm` (default) is tagent's stack walker; `asgct` is AsyncGetCallTrace.",
+    ROW(RECORDING, walker, CHOICE, "WALKER", "`vm` (default) is tagent's stack walker; `asgct` is AsyncGetCallTrace; `compare` checks the first against the second.",
         .choices = walkers),
     ROW(RECORDING, signal, NUMBER, "N", "Use this signal instead of SIGPROF, with any event but `itimer`.",
         RANGE(1, 64, "1 to 64")),

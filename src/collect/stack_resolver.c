@@ -1,0 +1,161 @@
+#include "collect/stack_resolver.h"
+
+#include "base/log.h"
+#include "collect/java_frames.h"
+#include "collect/stack_comparison.h"
+#include "jvm/asgct.h"
+#include "jvm/stub_names.h"
+#include "jvm/vm_scopes.h"
+#include "jvm/vm_structs.h"
+#include "jvm/walker_layout.h"
+#include "native/unwinder.h"
+#include "signal/stack_capture.h"
+
+enum {
+    MAX_NATIVE_DEPTH = 512,
+    MAX_STUBS_AND_MARKERS = 512
+};
+
+static struct hotspot_layout layout;
+static struct layout_lookup lookup;
+static bool layout_loaded, chunks_loaded;
+static struct capture_setup setup;
+static uint32_t *frame_ids; /* room for two stacks: the second is for comparing */
+
+static size_t stack_capacity(void) {
+    return setup.depth + MAX_NATIVE_DEPTH + MAX_STUBS_AND_MARKERS;
+}
+
+void stack_resolver_load(JavaVM *vm) {
+    if (vm_structs_load(vm))
+        vm_scopes_request_detail();
+}
+
+static bool load_layout(JavaVM *vm) {
+    if (!layout_loaded) {
+        walker_layout_load(&layout, &lookup);
+        vm_methods_load(&lookup);
+        vm_scopes_load(&layout, &lookup);
+        stub_names_load(vm, &lookup);
+        layout_loaded = true;
+    }
+    return layout_is_whole(&lookup);
+}
+
+bool stack_resolver_prepare(JavaVM *vm, JNIEnv *jni, const struct options *options, struct error *error) {
+    bool is_known = load_layout(vm);
+    if (!is_known && options->walker != WALKER_ASGCT)
+        log_warn("the stack walker does not know this JVM's %s, so stacks come from AsyncGetCallTrace", lookup.missing);
+    setup = (struct capture_setup){
+        .layout = is_known ? &layout : NULL,
+        .walks = is_known && options->walker != WALKER_ASGCT,
+        .depth = (uint32_t)options->jstackdepth,
+    };
+    free(frame_ids);
+    frame_ids = malloc(2 * (stack_capacity() + 1) * sizeof *frame_ids);
+    if (!frame_ids)
+        return error_no_memory(error);
+    if ((!is_known || options->walker != WALKER_VM) && !asgct_start(vm, jni, &setup.asgct, error))
+        return false;
+    stack_capture_configure(&setup);
+    return true;
+}
+
+static struct frame_list new_list(uint32_t *ids) {
+    return (struct frame_list){.ids = ids, .capacity = stack_capacity(), .java_limit = setup.depth};
+}
+
+/* Returns how the native frames ended. */
+static enum unwind_end add_native_frames(struct frame_list *list, const struct raw_native_stack *native, size_t size,
+                                         struct profile *profile) {
+    uintptr_t pcs[MAX_NATIVE_DEPTH];
+    struct unwind_result result =
+        unwinder_unwind((struct native_registers){native->pc, native->sp, native->fp}, true,
+                        (struct stack_copy){native->address, native + 1, size}, pcs, COUNT_OF(pcs));
+    for (size_t i = 0; i < result.depth; i++)
+        frame_list_add(list, unwinder_frame(pcs[i], profile));
+    return result.end;
+}
+
+static void notice_virtual_threads(JNIEnv *jni, const struct raw_frame *frames, size_t count) {
+    for (size_t i = 0; i < count && !chunks_loaded; i++) {
+        if (frames[i].kind == RAW_FROZEN) {
+            chunks_loaded = true;
+            walker_layout_load_chunks(&layout, jni);
+        }
+    }
+}
+
+/* Why the stack does not reach the thread's entry, or NULL if it does. */
+static const char *failure_marker(const struct raw_stack *stack, bool has_java_frames, enum unwind_end native_end) {
+    if (stack->outcome == WALK_BROKEN)
+        return "[broken_stack]";
+    if (stack->outcome == WALK_NO_CALLER)
+        return "[unknown_caller]";
+    if (stack->outcome == WALK_OTHER_STACK)
+        return "[foreign_stack]";
+    if (has_java_frames || native_end == UNWIND_ROOT)
+        return NULL;
+    return !setup.walks && stack->asgct_error < 0 ? asgct_error_marker(stack->asgct_error) : "[unknown_native]";
+}
+
+static void compare_with_asgct(const struct frame_list *walked, struct java_sample sample,
+                               const struct asgct_frame *frames, size_t count) {
+    struct frame_list reference = new_list(frame_ids + stack_capacity() + 1);
+    java_frames_add_asgct(&reference, sample, frames, count, NULL);
+    if (!reference.has_gap && !reference.is_cut && !walked->is_cut)
+        stack_comparison_check(sample.profile, (struct stack){walked->ids, walked->count},
+                               (struct stack){reference.ids, reference.count});
+}
+
+uint32_t stack_resolver_resolve(JNIEnv *jni, const void *raw, size_t size, struct profile *profile) {
+    const struct raw_stack *stack = raw;
+    const struct raw_frame *frames = (const struct raw_frame *)(stack + 1);
+    const struct asgct_frame *asgct_frames = (const struct asgct_frame *)(frames + stack->frame_count);
+    const struct raw_native_stack *native = (const struct raw_native_stack *)(asgct_frames + stack->asgct_count);
+    struct java_sample sample = {profile, stack->collections};
+    struct frame_list list = new_list(frame_ids);
+    bool has_java_frames = setup.walks ? stack->frame_count > 0 : stack->asgct_count > 0;
+
+    enum unwind_end native_end = UNWIND_LEFT_LIBRARIES;
+    if ((const char *)native < (const char *)raw + size)
+        native_end = add_native_frames(&list, native, stack->native_size, profile);
+    if (has_java_frames && native_end != UNWIND_LEFT_LIBRARIES)
+        frame_list_add_gap(&list, profile, "[unknown_native]");
+    if (setup.walks)
+        java_frames_add(&list, sample, frames, stack->frame_count);
+    else
+        java_frames_add_asgct(&list, sample, asgct_frames, stack->asgct_count, setup.layout ? NULL : jni);
+    if (list.has_gap)
+        notice_virtual_threads(jni, frames, stack->frame_count);
+    if (setup.walks && stack->asgct_count > 0)
+        compare_with_asgct(&list, sample, asgct_frames, stack->asgct_count);
+
+    const char *failure = failure_marker(stack, has_java_frames, native_end);
+    if (list.is_cut || stack->outcome == WALK_TRUNCATED) {
+        list.ids[list.count++] = profile_add_marker(profile, "[truncated]");
+        counter_add(COUNTER_WALKS_TRUNCATED, 1);
+    } else if (failure) {
+        list.ids[list.count++] = profile_add_marker(profile, failure);
+        counter_add(COUNTER_WALKS_FAILED, 1);
+    }
+    if (list.has_gap)
+        counter_add(COUNTER_WALKS_WITH_GAPS, 1);
+    return profile_add_stack(profile, list.ids, list.count);
+}
+
+void stack_resolver_forget_profile(void) {
+    java_frames_forget();
+    unwinder_forget_profile();
+}
+
+void stack_resolver_release(void) {
+    asgct_stop();
+    java_frames_forget();
+    stub_names_release();
+    vm_scopes_release();
+    vm_methods_release();
+    unwinder_release();
+    free(frame_ids);
+    frame_ids = NULL;
+}

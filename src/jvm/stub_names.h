@@ -1,0 +1,16 @@
+/*
+ * Names of the code that the JVM generates for itself: copy loops, intrinsics, adapters, dispatch stubs. Collector
+ * thread only.
+ */
+#pragma once
+
+#include <jni.h>
+
+#include "base/buffer.h"
+#include "jvm/layout_lookup.h"
+
+void stub_names_load(JavaVM *vm, struct layout_lookup *lookup);
+void stub_names_release(void);
+
+/* Replaces the content of `name`. False if the blob is gone. */
+bool stub_name(uintptr_t blob, uintptr_t pc, struct buffer *name);

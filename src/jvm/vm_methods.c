@@ -1,0 +1,166 @@
+/* Method -> ConstMethod -> ConstantPool -> InstanceKlass. The names are Symbols, in the pool and in the class. */
+#include "jvm/vm_methods.h"
+
+#include "base/array.h"
+#include "base/hash.h"
+#include "base/safe_read.h"
+#include "base/text.h"
+#include "jvm/compressed_stream.h"
+#include "signal/hotspot_layout.h"
+
+enum {
+    MAX_HEADER = 128,
+    USUAL_SYMBOL = 120,
+    PAGE = 4096,
+    MAX_TABLES = 1 << 19,
+    HAS_LINE_NUMBERS = 1
+};
+
+static struct {
+    int const_method;
+    int constants, size, flags, code_size, name_index, signature_index, const_method_size_of;
+    int pool_holder, pool_length, pool_size_of;
+    int class_name;
+    int symbol_length, symbol_body;
+    bool avoids_zero;
+} layout;
+
+static struct buffer copy;
+
+void vm_methods_load(struct layout_lookup *lookup) {
+    layout.const_method = layout_offset(lookup, "Method", "_constMethod");
+    layout.constants = layout_offset(lookup, "ConstMethod", "_constants");
+    layout.size = layout_offset(lookup, "ConstMethod", "_constMethod_size");
+    layout.flags =
+        layout_offset(lookup, "ConstMethod", layout_has("ConstMethod", "_flags") ? "_flags" : "_flags._flags");
+    layout.code_size = layout_offset(lookup, "ConstMethod", "_code_size");
+    layout.name_index = layout_offset(lookup, "ConstMethod", "_name_index");
+    layout.signature_index = layout_offset(lookup, "ConstMethod", "_signature_index");
+    layout.const_method_size_of = layout_size(lookup, "ConstMethod");
+    layout.pool_holder = layout_offset(lookup, "ConstantPool", "_pool_holder");
+    layout.pool_length = layout_offset(lookup, "ConstantPool", "_length");
+    layout.pool_size_of = layout_size(lookup, "ConstantPool");
+    layout.class_name = layout_offset(lookup, "Klass", "_name");
+    layout.symbol_length = layout_offset(lookup, "Symbol", "_length");
+    layout.symbol_body = layout_offset(lookup, "Symbol", "_body");
+    layout.avoids_zero = layout_java_version(lookup) >= 20;
+    if (layout.const_method_size_of > MAX_HEADER || layout.pool_size_of > MAX_HEADER)
+        layout_note_missing(lookup, "ConstMethod", NULL);
+}
+
+void vm_methods_release(void) {
+    buffer_free(&copy);
+}
+
+static uintptr_t read_pointer(uintptr_t address) {
+    uintptr_t value;
+    return safe_read(&value, address, sizeof value) ? value : 0;
+}
+
+static uint16_t short_at(const void *bytes, int offset) {
+    uint16_t value;
+    memcpy(&value, (const char *)bytes + offset, sizeof value);
+    return value;
+}
+
+static bool read_copy(uintptr_t address, size_t size) {
+    buffer_clear(&copy);
+    return buffer_reserve(&copy, size) && safe_read(copy.bytes, address, size);
+}
+
+/* The text holds until the next read. Most symbols take one read, which must not stray into the next page. */
+static bool read_symbol(uintptr_t symbol, struct text *text) {
+    size_t size = MAX(MIN(USUAL_SYMBOL, PAGE - symbol % PAGE), (size_t)layout.symbol_body);
+    if (!read_copy(symbol, size))
+        return false;
+    size_t length = short_at(copy.bytes, layout.symbol_length);
+    if (layout.symbol_body + length > size && !read_copy(symbol, layout.symbol_body + length))
+        return false;
+    *text = (struct text){copy.bytes + layout.symbol_body, length};
+    return length > 0;
+}
+
+uintptr_t vm_method_of_id(jmethodID id) {
+    return read_pointer((uintptr_t)id);
+}
+
+bool vm_method_read(uintptr_t address, struct vm_method *method) {
+    uint64_t header[MAX_HEADER / WORD];
+    uintptr_t fields = (uintptr_t)header;
+    uintptr_t const_method = read_pointer(address + layout.const_method);
+    if (!safe_read(header, const_method, layout.const_method_size_of))
+        return false;
+    *method = (struct vm_method){
+        .code = const_method + layout.const_method_size_of,
+        .constants = load_word(fields + layout.constants),
+        .code_size = short_at(header, layout.code_size),
+        .name_index = short_at(header, layout.name_index),
+        .signature_index = short_at(header, layout.signature_index),
+    };
+    int64_t tables = (int64_t)load_int(fields + layout.size) * WORD - layout.const_method_size_of - method->code_size;
+    if (short_at(header, layout.flags) & HAS_LINE_NUMBERS)
+        method->tables_size = MIN(tables, MAX_TABLES);
+
+    if (tables < 0 || !safe_read(header, method->constants, layout.pool_size_of) ||
+        MAX(method->name_index, method->signature_index) >= load_int(fields + layout.pool_length))
+        return false;
+    method->holder = load_word(fields + layout.pool_holder);
+    /* Generated classes of one shape get the very addresses of their unloaded forerunners, so the text must count. */
+    struct text holder;
+    if (!read_symbol(read_pointer(method->holder + layout.class_name), &holder))
+        return false;
+    uint64_t parts[] = {hash_bytes(holder.bytes, holder.length),
+                        method->code,
+                        method->constants,
+                        method->code_size,
+                        method->name_index,
+                        method->signature_index};
+    method->identity = hash_bytes(parts, sizeof parts);
+    return true;
+}
+
+static bool read_name(uintptr_t symbol_field, struct buffer *out) {
+    struct text text;
+    buffer_clear(out);
+    /* Modified UTF-8 has no NUL, but freed memory mostly does. */
+    if (!read_symbol(read_pointer(symbol_field), &text) || memchr(text.bytes, '\0', text.length))
+        return false;
+    text_append_modified_utf8(out, text);
+    return !out->failed;
+}
+
+bool vm_method_names(const struct vm_method *method, struct method_names *names) {
+    uintptr_t entries = method->constants + layout.pool_size_of;
+    if (!read_name(method->holder + layout.class_name, &names->holder) ||
+        !read_name(entries + (uintptr_t)method->name_index * WORD, &names->name) ||
+        !read_name(entries + (uintptr_t)method->signature_index * WORD, &names->signature))
+        return false;
+    /* A hidden class is Name+0x... inside the JVM, and Name.0x... to JVMTI and so to other tools. */
+    char *suffix = memrchr(names->holder.bytes, '+', names->holder.length);
+    if (suffix && strncmp(suffix, "+0x", 3) == 0)
+        *suffix = '.';
+    return names->signature.bytes[0] == '(';
+}
+
+/*
+ * The table follows the bytecodes. An entry is a step in bci and line: five and three bits of one byte, or 0xff and two
+ * integers. Entries need not be in order.
+ */
+int vm_method_line(const struct vm_method *method, int bci) {
+    if (method->tables_size == 0 || !read_copy(method->code + method->code_size, method->tables_size))
+        return 0;
+    const uint8_t *table = (const uint8_t *)copy.bytes;
+    struct compressed_stream stream = {table, table + method->tables_size, layout.avoids_zero};
+    int64_t entry_bci = 0, entry_line = 0, best_bci = -1, best_line = 0;
+    for (uint8_t step = stream_read_byte(&stream); step != 0; step = stream_read_byte(&stream)) {
+        entry_bci += step == 0xff ? stream_read_signed(&stream) : step >> 3;
+        entry_line += step == 0xff ? stream_read_signed(&stream) : step & 7;
+        if (entry_bci == bci)
+            return (uint16_t)entry_line;
+        if (entry_bci < bci && entry_bci >= best_bci) {
+            best_bci = entry_bci;
+            best_line = entry_line;
+        }
+    }
+    return (uint16_t)best_line;
+}

@@ -1,0 +1,42 @@
+/*
+ * Reads a method's names and lines straight from HotSpot's metadata, which needs no jmethodID and no JVMTI. Any address
+ * may be passed, also that of a method whose class is gone: all reads go through the kernel and are checked. One thread
+ * at a time, not the handler.
+ */
+#pragma once
+
+#include <jni.h>
+
+#include "base/buffer.h"
+#include "jvm/layout_lookup.h"
+
+struct vm_method {
+    uintptr_t code; /* the first bytecode */
+    uintptr_t constants;
+    uintptr_t holder;
+    uint64_t identity;    /* differs if another method has taken this one's memory */
+    uint32_t tables_size; /* of what follows the bytecodes; 0 without line numbers */
+    uint16_t code_size;
+    uint16_t name_index;
+    uint16_t signature_index;
+};
+
+/* In the form of `struct function`. The caller owns the buffers. */
+struct method_names {
+    struct buffer holder;
+    struct buffer name;
+    struct buffer signature;
+};
+
+/* The other functions work only if the look-up is whole afterwards. */
+void vm_methods_load(struct layout_lookup *lookup);
+void vm_methods_release(void);
+
+/* 0 if the method is gone. */
+uintptr_t vm_method_of_id(jmethodID id);
+
+bool vm_method_read(uintptr_t address, struct vm_method *method);
+bool vm_method_names(const struct vm_method *method, struct method_names *names);
+
+/* 0 when not known. */
+int vm_method_line(const struct vm_method *method, int bci);

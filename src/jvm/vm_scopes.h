@@ -1,0 +1,33 @@
+/*
+ * Which methods, inlined ones included, are running at a place in compiled code. The nmethod may have been freed since
+ * the sample: its compile id tells. Collector thread only.
+ */
+#pragma once
+
+#include "base/array.h"
+#include "jvm/layout_lookup.h"
+#include "signal/hotspot_layout.h"
+#include "signal/raw_stack.h"
+
+struct scope {
+    uintptr_t method;
+    int bci;
+};
+
+struct compiled_place {
+    ARRAY(struct scope) scopes; /* innermost first; the caller frees it */
+    bool by_c1;
+};
+
+/* vm_scopes_read works only if the look-up is whole afterwards. `walker` must outlive this module. */
+void vm_scopes_load(const struct hotspot_layout *walker, struct layout_lookup *lookup);
+void vm_scopes_release(void);
+
+/* Gives at least one scope, or false if the code is gone. */
+bool vm_scopes_read(const struct raw_frame *frame, struct compiled_place *place);
+
+/*
+ * Makes the compilers record inlined methods at every instruction instead of at safepoints only, unless the user has
+ * set -XX:-DebugNonSafepoints. It affects code compiled from now on. Any thread after vm_structs_load.
+ */
+void vm_scopes_request_detail(void);

@@ -1,0 +1,114 @@
+/*
+ * A Continuation has a list of StackChunk objects. A chunk holds frames as the stack does, except that interpreted
+ * frames point into it by distances in words, so that it can move.
+ */
+#include "signal/frozen_frames.h"
+
+#include "base/array.h"
+#include "signal/kernel_copy.h"
+
+enum {
+    ENTRY_CONTINUATION_SLOT = 1,
+    MAX_CHUNKS = 256
+};
+
+static bool copy_from_heap(void *to, uintptr_t from, size_t size) {
+    return kernel_copy(to, from, size) == (ssize_t)size;
+}
+
+static uintptr_t decode_reference(const struct chunk_layout *layout, uintptr_t field) {
+    if (layout->compressed) {
+        uintptr_t narrow = (uint32_t)load_int(field);
+        return narrow == 0 ? 0 : layout->heap_base + (narrow << layout->heap_shift);
+    }
+    uintptr_t reference;
+    memcpy(&reference, (const void *)field, sizeof reference);
+    if (!layout->colored)
+        return reference;
+    /* One of bits 12 to 15 is set, and the address begins right above it. */
+    uintptr_t color = reference & 0xf000;
+    return color == 0 ? 0 : reference >> (__builtin_ctzl(color) + 1);
+}
+
+/* `copy` is a walk over the copied words. Returns whether it got to the bottom frame. */
+static bool add_copied_frames(struct java_walk *copy, uintptr_t sp, uintptr_t bottom) {
+    const struct hotspot_layout *layout = copy->layout;
+    uintptr_t unextended_sp = sp;
+    while (copy->count <= copy->limit) {
+        uintptr_t pc = walk_read(copy, slot_at(sp, -1));
+        uintptr_t next_sp;
+        struct code_blob blob;
+        if (in_interpreter(layout, pc)) {
+            uintptr_t link = slot_at(sp, -2);
+            uintptr_t fp = link + walk_read(copy, link) * WORD;
+            uintptr_t method = walk_read(copy, slot_at(fp, SLOT_METHOD));
+            if (fp <= sp || method == 0)
+                return false;
+            uintptr_t bytecode = walk_read(copy, slot_at(fp, layout->interpreter.bytecode_slot));
+            walk_add(copy,
+                     (struct raw_frame){.address = method, .detail = (uint32_t)bytecode, .kind = RAW_INTERPRETED});
+            uintptr_t locals = fp + walk_read(copy, slot_at(fp, layout->interpreter.bytecode_slot + 1)) * WORD;
+            if (locals + WORD >= bottom)
+                return true;
+            unextended_sp = fp + walk_read(copy, slot_at(fp, SLOT_SENDER_SP)) * WORD;
+            next_sp = slot_at(fp, 2);
+        } else if (code_cache_find(layout, pc, &blob) && blob.frame_size > 0) {
+            walk_add_blob(copy, &blob, blob.is_nmethod && pc < code_blob_stubs_start(layout, &blob) ? pc : 0);
+            next_sp = unextended_sp += blob.frame_size;
+            if (slot_at(next_sp, 2) >= bottom)
+                return true;
+        } else {
+            return false;
+        }
+        if (next_sp <= sp)
+            return false;
+        sp = next_sp;
+    }
+    return true;
+}
+
+/* Adds the frames of `*chunk`, and moves on to its parent. */
+static bool add_chunk(struct java_walk *walk, uintptr_t *chunk) {
+    const struct chunk_layout *layout = &walk->layout->chunk;
+    uintptr_t spare = (uintptr_t)walk->spare;
+    uintptr_t words = *chunk + layout->frames;
+    if (!copy_from_heap(walk->spare, *chunk, layout->frames))
+        return false;
+    int size = load_int(spare + layout->size);
+    int sp = load_int(spare + layout->sp);
+    int bottom = load_int(spare + layout->bottom);
+    *chunk = decode_reference(layout, spare + layout->parent);
+    if (sp < 2 || sp > size || bottom < 0 || bottom > size)
+        return false;
+    if (sp >= bottom)
+        return true;
+
+    int first = sp - 2; /* the top frame's pc and frame pointer lie below its stack pointer */
+    size_t bytes = MIN((size_t)(size - first) * WORD, walk->spare_size);
+    if (!copy_from_heap(walk->spare, slot_at(words, first), bytes))
+        return false;
+    struct java_walk copy = *walk;
+    copy.stack_low = spare;
+    copy.stack_high = spare + bytes;
+    bool whole = add_copied_frames(&copy, slot_at(spare, sp - first), slot_at(spare, bottom - first));
+    walk->count = copy.count;
+    return whole;
+}
+
+static bool add_chunks(struct java_walk *walk, uintptr_t continuation) {
+    const struct chunk_layout *layout = &walk->layout->chunk;
+    if (!atomic_load_explicit(&walk->layout->chunk_known, memory_order_acquire) ||
+        !copy_from_heap(walk->spare, continuation + layout->continuation_tail, WORD))
+        return false;
+    uintptr_t chunk = decode_reference(layout, (uintptr_t)walk->spare);
+    for (int i = 0; chunk != 0 && walk->count <= walk->limit; i++) {
+        if (i == MAX_CHUNKS || !add_chunk(walk, &chunk))
+            return false;
+    }
+    return true;
+}
+
+void frozen_frames_add(struct java_walk *walk, uintptr_t entry) {
+    if (!add_chunks(walk, walk_read(walk, slot_at(entry, ENTRY_CONTINUATION_SLOT))))
+        walk_add(walk, (struct raw_frame){.kind = RAW_FROZEN});
+}

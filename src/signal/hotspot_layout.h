@@ -1,0 +1,98 @@
+/*
+ * Where HotSpot keeps what the stack walker reads. src/jvm/walker_layout.c fills it in before the timers start, and the
+ * handler only reads it. Numbers are byte offsets into the named structure unless they say otherwise.
+ */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+enum {
+    MAX_CODE_HEAPS = 8,
+    MAX_METHOD_ENTRIES = 64,
+    MAX_CHUNK_HEADER = 256,
+    WORD = 8
+};
+
+/* A code heap never moves and never shrinks, so all that lies below the current ends is readable. */
+struct code_heap {
+    uintptr_t start;
+    uintptr_t reserved_end;
+    const volatile uintptr_t *end;
+    uintptr_t segment_map;
+    const volatile uintptr_t *segment_map_end;
+    int segment_shift;
+};
+
+/* A piece of the interpreter that starts a method. */
+struct method_entry {
+    uintptr_t start;
+    uintptr_t end;
+    uintptr_t frame_setup; /* the instruction that pushes the caller's frame pointer, or 0 if it builds no frame */
+};
+
+/* The Java objects that hold the frames of a virtual thread that are not on its carrier's stack. */
+struct chunk_layout {
+    int continuation_tail, parent, size, sp, bottom, frames;
+    bool compressed;
+    bool colored; /* generational ZGC keeps state in the low bits of a reference */
+    uintptr_t heap_base;
+    int heap_shift;
+};
+
+struct hotspot_layout {
+    struct {
+        int state, anchor, stack_base, stack_size;
+        int in_java; /* a value of `state` */
+    } thread;
+    struct {
+        int sp, pc, fp;
+    } anchor;
+    struct {
+        int anchor;
+        int slot; /* in words from the frame pointer of an entry frame */
+    } call_wrapper;
+    struct {
+        int used, size_of;
+    } heap_block;
+    struct {
+        int size, header_size, frame_size, frame_complete, size_of;
+        int code_start;
+        bool code_start_is_address; /* else an offset from the blob */
+        bool has_short_fields;      /* header_size and frame_complete have 16 bits */
+    } blob;
+    struct {
+        int compile_id, stub_offset, orig_pc_offset, size_of;
+    } nmethod;
+    struct {
+        uintptr_t start, end;
+        int bytecode_slot, monitors_slot; /* in words from the frame pointer */
+        int entry_count;
+        struct method_entry entries[MAX_METHOD_ENTRIES];
+    } interpreter;
+    int heap_count;
+    struct code_heap heaps[MAX_CODE_HEAPS];
+    uintptr_t call_stub_return;
+    const volatile uint32_t *collections;
+    bool has_continuations;
+    struct chunk_layout chunk; /* filled in by the collector when it first meets a virtual thread */
+    atomic_bool chunk_known;
+};
+
+/* These read without a check: the caller has proved the address readable. */
+static inline uintptr_t load_word(uintptr_t address) {
+    return *(const volatile uintptr_t *)address;
+}
+
+static inline int32_t load_int(uintptr_t address) {
+    int32_t value;
+    memcpy(&value, (const void *)address, sizeof value);
+    return value;
+}
+
+static inline uint8_t load_byte(uintptr_t address) {
+    return *(const volatile uint8_t *)address;
+}

@@ -1,0 +1,45 @@
+/*
+ * Recognises the few instruction sequences of HotSpot's generated code that matter to a stack walk. For the handler: it
+ * reads nothing outside the blob that holds the address, and the thread's stack.
+ */
+#pragma once
+
+#include "signal/java_walk.h"
+
+/* In the order of their encoding. */
+enum {
+    RAX = 0,
+    RBX = 3,
+    RSP = 4,
+    RBP = 5,
+    R13 = 13,
+    REGISTER_COUNT = 16
+};
+
+struct registers {
+    uintptr_t pc;
+    uintptr_t value[REGISTER_COUNT];
+};
+
+/* Whether generated code can be returned to at this address. */
+bool is_return_address(const struct hotspot_layout *layout, uintptr_t address);
+
+/* What the call before a return address in generated code calls, or 0 if that is not a constant. */
+uintptr_t call_target(const struct hotspot_layout *layout, uintptr_t return_address);
+
+/* If pc is a continuation's return barrier: the offset of the current ContinuationEntry in a JavaThread. Else 0. */
+int return_barrier_entry_field(const struct code_blob *blob, uintptr_t pc);
+
+/* If the code at the pc does nothing but return, plays it through and gives the frame that it returns to. */
+bool play_return(const struct java_walk *walk, const struct code_blob *blob, const struct registers *registers,
+                 struct java_frame *caller);
+
+/*
+ * How many bytes lie between the stack pointer and the return address, or -1 if the code does not show it: at the first
+ * or last instructions of any code, and in the prologue of code with a frame size.
+ */
+int frame_depth_at_edge(const struct code_blob *blob, uintptr_t pc);
+int frame_depth_in_prologue(const struct code_blob *blob, uintptr_t code_start, uintptr_t pc);
+
+/* The first instruction in [start, end) that begins a frame by saving and setting the frame pointer, or 0. */
+uintptr_t find_frame_setup(uintptr_t start, uintptr_t end);

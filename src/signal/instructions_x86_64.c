@@ -1,0 +1,174 @@
+#include "signal/instructions.h"
+
+enum {
+    PUSH_RBP = 0x55,
+    POP_RAX = 0x58,
+    POP_RBP = 0x5d,
+    RET = 0xc3,
+    CALL_RELATIVE = 0xe8,
+    JUMP_RELATIVE = 0xe9,
+    REX_B = 0x41,
+    MAX_RETURN_INSTRUCTIONS = 10,
+    MAX_PROLOGUE_BYTES = 160,
+    MAX_THREAD_FIELD = 4096,
+};
+
+#define MOV_RBP_RSP "\x48\x8b\xec"
+
+static bool bytes_match(uintptr_t address, uintptr_t end, const char *bytes, size_t count) {
+    if (address + count > end)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (load_byte(address + i) != (uint8_t)bytes[i])
+            return false;
+    }
+    return true;
+}
+
+/* Looking back from an address in a blob is safe: the blob's header comes first. */
+#define CODE_IS(blob, address, literal) bytes_match(address, (blob)->end, literal, sizeof(literal) - 1)
+
+static bool follows_call(uintptr_t address) {
+    bool through_register = load_byte(address - 2) == 0xff && (load_byte(address - 1) & 0xf8) == 0xd0;
+    return through_register || load_byte(address - 5) == CALL_RELATIVE;
+}
+
+int return_barrier_entry_field(const struct code_blob *blob, uintptr_t pc) {
+    if (pc + 8 > blob->end || !CODE_IS(blob, pc, "\x49\x8b\xa7")) /* mov rsp, [r15 + field] */
+        return 0;
+    int field = load_int(pc + 3);
+    return field > 0 && field < MAX_THREAD_FIELD && field % WORD == 0 ? field : 0;
+}
+
+bool is_return_address(const struct hotspot_layout *layout, uintptr_t address) {
+    if (in_interpreter(layout, address)) /* it pushes its return addresses itself */
+        return true;
+    struct code_blob blob;
+    if (!code_cache_find(layout, address, &blob))
+        return false;
+    if (follows_call(address))
+        return true;
+    if (blob.is_nmethod)
+        return address >= code_blob_stubs_start(layout, &blob); /* a deoptimization handler */
+    return layout->has_continuations && return_barrier_entry_field(&blob, address) > 0;
+}
+
+uintptr_t call_target(const struct hotspot_layout *layout, uintptr_t return_address) {
+    struct code_blob blob;
+    if (!code_cache_find(layout, return_address, &blob))
+        return 0;
+    uintptr_t target = 0;
+    if (CODE_IS(&blob, return_address - 3, "\x41\xff\xd2") && CODE_IS(&blob, return_address - 13, "\x49\xba"))
+        memcpy(&target, (const void *)(return_address - 11), sizeof target); /* mov r10, target; call r10 */
+    else if (CODE_IS(&blob, return_address - 2, "\xff\xd0") && CODE_IS(&blob, return_address - 12, "\x48\xb8"))
+        memcpy(&target, (const void *)(return_address - 10), sizeof target); /* mov rax, target; call rax */
+    else if (load_byte(return_address - 5) == CALL_RELATIVE)
+        target = return_address + load_int(return_address - 4);
+    return target;
+}
+
+/*
+ * What HotSpot puts between taking a frame down and returning: safepoint polls and notes in the JavaThread (r15). None
+ * of it moves the stack pointer, and the branches lead to slow paths.
+ */
+static int harmless_length(const struct code_blob *blob, uintptr_t pc) {
+    static const struct {
+        char start[4];
+        uint8_t known;
+        uint8_t length;
+    } harmless[] = {
+        {"\x85\x05", 2, 6},      /* test [rip + d32], eax */
+        {"\x41\x85\x02", 3, 3},  /* test [r10], eax */
+        {"\x49\xba", 2, 10},     /* mov r10, i64 */
+        {"\x4d\x8b\x57", 3, 4},  /* mov r10, [r15 + d8] */
+        {"\x4d\x8b\x97", 3, 7},  /* mov r10, [r15 + d32] */
+        {"\x49\x3b\x67", 3, 4},  /* cmp rsp, [r15 + d8] */
+        {"\x49\x3b\xa7", 3, 7},  /* cmp rsp, [r15 + d32] */
+        {"\x49\x83\x7f", 3, 5},  /* cmp [r15 + d8], i8 */
+        {"\x49\x81\x7f", 3, 8},  /* cmp [r15 + d8], i32 */
+        {"\x41\xc6\x87", 3, 8},  /* mov byte [r15 + d32], i8 */
+        {"\x49\xc7\x87", 3, 11}, /* mov [r15 + d32], i32 */
+        {"\x0f\x87", 2, 6},      /* ja d32 */
+        {"\x0f\x85", 2, 6},      /* jne d32 */
+        {"\x72", 1, 2},          /* jb d8 */
+        {"\xc5\xf8\x77", 3, 3},  /* vzeroupper */
+    };
+    for (size_t i = 0; i < sizeof harmless / sizeof harmless[0]; i++) {
+        if (bytes_match(pc, blob->end, harmless[i].start, harmless[i].known))
+            return harmless[i].length;
+    }
+    return 0;
+}
+
+static uint8_t code_byte(const struct code_blob *blob, uintptr_t address) {
+    return address < blob->end ? load_byte(address) : 0;
+}
+
+static uintptr_t play_pop(const struct java_walk *walk, struct registers *registers) {
+    uintptr_t value = walk_read(walk, registers->value[RSP]);
+    registers->value[RSP] += WORD;
+    return value;
+}
+
+bool play_return(const struct java_walk *walk, const struct code_blob *blob, const struct registers *registers,
+                 struct java_frame *caller) {
+    struct registers played = *registers;
+    for (int i = 0; i < MAX_RETURN_INSTRUCTIONS; i++) {
+        uint8_t first = code_byte(blob, played.pc);
+        bool has_prefix = first == REX_B || first == 0x48 || first == 0x49;
+        int high_register = has_prefix && (first & 1) ? 8 : 0;
+        uintptr_t opcode_at = played.pc + has_prefix;
+        uint8_t opcode = code_byte(blob, opcode_at);
+        uint8_t operand = code_byte(blob, opcode_at + 1);
+        bool operand_is_4_and_register = (operand & 0xf8) == 0xe0;
+
+        if (opcode == RET || (opcode == 0xff && operand_is_4_and_register)) { /* or: jmp register */
+            caller->pc = opcode == RET ? play_pop(walk, &played) : played.value[high_register + (operand & 7)];
+            caller->sp = played.value[RSP];
+            caller->fp = played.value[RBP];
+            /* A switch or an adapter jumps through a register too, but not out of the interpreter. */
+            return opcode == RET || in_interpreter(walk->layout, played.pc);
+        }
+        if ((opcode & 0xf8) == POP_RAX) {
+            played.value[high_register + (opcode & 7)] = play_pop(walk, &played);
+            played.pc = opcode_at + 1;
+        } else if (has_prefix && opcode == 0x8b && operand_is_4_and_register) { /* mov rsp, register */
+            played.value[RSP] = played.value[high_register + (operand & 7)];
+            played.pc = opcode_at + 2;
+        } else {
+            int length = harmless_length(blob, played.pc);
+            if (length == 0)
+                return false;
+            played.pc += length;
+        }
+    }
+    return false;
+}
+
+int frame_depth_at_edge(const struct code_blob *blob, uintptr_t pc) {
+    uint8_t previous = load_byte(pc - 1);
+    uint8_t next = load_byte(pc);
+    if (next == PUSH_RBP || (previous == POP_RBP && next == JUMP_RELATIVE))
+        return 0;
+    if ((previous == PUSH_RBP && CODE_IS(blob, pc, MOV_RBP_RSP)) || (next == POP_RBP && CODE_IS(blob, pc + 1, "\xe9")))
+        return WORD;
+    return -1;
+}
+
+/* A prologue is [checks, stack bang] [push rbp [mov rbp, rsp]] sub rsp, size [more checks]. */
+int frame_depth_in_prologue(const struct code_blob *blob, uintptr_t code_start, uintptr_t pc) {
+    for (uintptr_t at = pc - 1; at >= code_start && pc - at < MAX_PROLOGUE_BYTES; at--) {
+        if (CODE_IS(blob, at, "\x48\x83\xec") || CODE_IS(blob, at, "\x48\x81\xec"))
+            return blob->frame_size - WORD;
+    }
+    bool saved_rbp = load_byte(pc - 1) == PUSH_RBP || CODE_IS(blob, pc - 4, "\x55" MOV_RBP_RSP);
+    return saved_rbp ? WORD : 0;
+}
+
+uintptr_t find_frame_setup(uintptr_t start, uintptr_t end) {
+    for (uintptr_t at = start; at < end; at++) {
+        if (bytes_match(at, end, "\x55" MOV_RBP_RSP, 4))
+            return at;
+    }
+    return 0;
+}

@@ -1,0 +1,10 @@
+/* Starts a walk wherever the signal found the thread. For the handler. */
+#pragma once
+
+#include "signal/java_walk.h"
+
+/*
+ * Walks the Java frames of the interrupted thread, and sets the walk's stack bounds and outcome. Returns where the
+ * native frames above them end, or 0 if the thread was in generated code and has none.
+ */
+uintptr_t walk_interrupted_thread(struct java_walk *walk, const void *ucontext);

@@ -1,0 +1,258 @@
+/*
+ * The interrupted frame is the hard one: it may be half built, half removed, or belong to code that describes no frame
+ * at all. Each case below lists where its caller can be, likeliest first. A guess counts only if it is a return address
+ * and the walk from it holds up. The order matters, because a stack is full of old return addresses.
+ */
+#include "signal/top_frame.h"
+
+#include "signal/instructions.h"
+
+#include <ucontext.h>
+
+enum {
+    MAX_SAVED_WORDS = 64,        /* registers that a stub or a slow path saves */
+    MAX_STUB_WORDS = 512,        /* the same, with all vector registers */
+    MAX_ARGUMENT_BYTES = 2100,   /* what an adapter adds to a frame */
+    MAX_FRAME_SETUP_BYTES = 160, /* the interpreter's code that builds a frame */
+    MAX_NATIVE_FRAMES = 64,
+    MAX_NATIVE_WORDS = 1024,
+    CALL_STUB_BYTES = 384, /* on either side of its call */
+};
+
+static bool try_caller(struct java_walk *walk, struct java_frame caller) {
+    return is_return_address(walk->layout, caller.pc) && walk_from(walk, caller);
+}
+
+/* The caller's frame pointer is still in its register, or has been saved next to the return address. */
+static bool try_slot(struct java_walk *walk, const struct registers *at, uintptr_t slot) {
+    uintptr_t pc = walk_read(walk, slot);
+    if (!is_return_address(walk->layout, pc))
+        return false;
+    return walk_from(walk, (struct java_frame){pc, slot + WORD, at->value[RBP]}) ||
+           walk_from(walk, (struct java_frame){pc, slot + WORD, walk_read(walk, slot - WORD)});
+}
+
+static bool try_depth(struct java_walk *walk, const struct registers *at, int depth) {
+    return depth >= 0 && try_slot(walk, at, at->value[RSP] + depth);
+}
+
+static bool try_return(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
+    struct java_frame caller;
+    return play_return(walk, blob, at, &caller) && try_caller(walk, caller);
+}
+
+/* On the way into the interpreter, r13 holds the caller's stack pointer and the return address floats. */
+static bool try_sender_register(struct java_walk *walk, const struct registers *at, uintptr_t pc) {
+    return at->value[R13] - at->value[RSP] < MAX_ARGUMENT_BYTES &&
+           try_caller(walk, (struct java_frame){pc, at->value[R13], at->value[RBP]});
+}
+
+static bool from_nmethod(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
+    const struct hotspot_layout *layout = walk->layout;
+    uint32_t count_before = walk->count;
+    walk_add_blob(walk, blob, 0);
+    if (try_return(walk, blob, at) || try_depth(walk, at, frame_depth_at_edge(blob, at->pc)))
+        return true;
+    if (at->pc < code_blob_body_start(layout, blob)) {
+        if (try_depth(walk, at, frame_depth_in_prologue(blob, code_blob_code_start(layout, blob), at->pc)))
+            return true;
+    } else if (at->pc >= code_blob_stubs_start(layout, blob)) {
+        if (try_depth(walk, at, 0)) /* a stub on the way to a callee: the return address leads into this method */
+            return true;
+    } else {
+        walk->count = count_before;
+        walk_add_blob(walk, blob, at->pc);
+    }
+    int depth = blob->frame_size - WORD;
+    if (try_depth(walk, at, depth) || try_depth(walk, at, 0) || try_depth(walk, at, WORD))
+        return true;
+    for (int saved = 1; saved <= MAX_STUB_WORDS; saved++) {
+        if (try_depth(walk, at, depth + saved * WORD))
+            return true;
+    }
+    return false;
+}
+
+static bool try_slot_calling(struct java_walk *walk, const struct registers *at, uintptr_t slot,
+                             const struct code_blob *callee) {
+    uintptr_t target = call_target(walk->layout, walk_read(walk, slot));
+    return target > callee->start && target < callee->end && try_slot(walk, at, slot);
+}
+
+static bool from_stub(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
+    const struct hotspot_layout *layout = walk->layout;
+    uintptr_t sp = at->value[RSP];
+    uintptr_t fp = at->value[RBP];
+    walk_add_blob(walk, blob, at->pc);
+    if (at->pc - (layout->call_stub_return - CALL_STUB_BYTES) < 2 * (uintptr_t)CALL_STUB_BYTES &&
+        fp - sp < MAX_ARGUMENT_BYTES && walk_from(walk, (struct java_frame){layout->call_stub_return, sp, fp}))
+        return true;
+    if (try_return(walk, blob, at) || try_depth(walk, at, frame_depth_at_edge(blob, at->pc)) ||
+        try_slot_calling(walk, at, fp + WORD, blob))
+        return true;
+
+    uintptr_t body = code_blob_body_start(layout, blob);
+    if (blob->frame_size > 0 && body != 0 && at->pc >= body && try_depth(walk, at, blob->frame_size - WORD))
+        return true;
+    /* Dispatch stubs leave the stack alone. Adapters move the return address through rax. */
+    if (try_sender_register(walk, at, at->value[RAX]) || try_depth(walk, at, 0) ||
+        try_sender_register(walk, at, walk_read(walk, sp)) ||
+        try_caller(walk, (struct java_frame){at->value[RAX], sp, fp}))
+        return true;
+    for (int saved = 1; saved <= MAX_STUB_WORDS; saved++) {
+        if (try_slot_calling(walk, at, slot_at(sp, saved), blob))
+            return true;
+    }
+    if (try_depth(walk, at, blob->frame_size - WORD))
+        return true;
+    for (int saved = 1; saved <= MAX_SAVED_WORDS && slot_at(sp, saved) <= fp + WORD; saved++) {
+        if (try_depth(walk, at, saved * WORD))
+            return true;
+    }
+    return false;
+}
+
+static const struct method_entry *method_entry_at(const struct hotspot_layout *layout, uintptr_t pc) {
+    for (int i = 0; i < layout->interpreter.entry_count; i++) {
+        const struct method_entry *entry = &layout->interpreter.entries[i];
+        if (pc >= entry->start && pc < entry->end)
+            return entry;
+    }
+    return NULL;
+}
+
+static bool is_building_frame(const struct java_walk *walk, const struct method_entry *entry,
+                              const struct registers *at) {
+    if (entry->frame_setup == 0 || at->pc <= entry->frame_setup + 1)
+        return true;
+    return at->pc < entry->frame_setup + MAX_FRAME_SETUP_BYTES &&
+           at->value[RSP] >= slot_at(at->value[RBP], walk->layout->interpreter.monitors_slot);
+}
+
+/* Until the frame is complete, rbx holds the method. */
+static bool from_method_entry(struct java_walk *walk, const struct method_entry *entry, const struct registers *at) {
+    uintptr_t sp = at->value[RSP];
+    uintptr_t fp = at->value[RBP];
+    if (entry->frame_setup != 0)
+        walk_add(walk, (struct raw_frame){.address = at->value[RBX], .kind = RAW_INTERPRETED});
+    if (entry->frame_setup != 0 && at->pc > entry->frame_setup + 1) {
+        uintptr_t sender_sp = sp == fp ? at->value[R13] : walk_read(walk, slot_at(fp, SLOT_SENDER_SP));
+        return try_caller(
+            walk, (struct java_frame){walk_read(walk, slot_at(fp, SLOT_RETURN)), sender_sp, walk_read(walk, fp)});
+    }
+    uintptr_t top = at->pc == entry->frame_setup + 1 ? sp + WORD : sp;
+    return try_caller(walk, (struct java_frame){walk_read(walk, top), at->value[R13], fp}) ||
+           try_caller(walk, (struct java_frame){at->value[RAX], at->value[R13], fp});
+}
+
+static bool from_interpreter(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
+    if (try_return(walk, blob, at))
+        return true;
+    const struct method_entry *entry = method_entry_at(walk->layout, at->pc);
+    if (entry != NULL && is_building_frame(walk, entry, at))
+        return from_method_entry(walk, entry, at);
+    walk_add(walk, (struct raw_frame){.detail = (uint32_t)at->value[R13], .kind = RAW_LIVE_BYTECODE});
+    return walk_from(walk, (struct java_frame){at->pc, at->value[RSP], at->value[RBP]});
+}
+
+/* After a failure the walk keeps the interrupted frame alone. */
+static bool from_generated_code(struct java_walk *walk, const struct registers *at) {
+    struct code_blob blob;
+    walk->count = 0;
+    if (!code_cache_find(walk->layout, at->pc, &blob))
+        return false;
+    if (in_interpreter(walk->layout, at->pc))
+        return from_interpreter(walk, &blob, at);
+    return blob.is_nmethod ? from_nmethod(walk, &blob, at) : from_stub(walk, &blob, at);
+}
+
+static bool from_native_call(struct java_walk *walk, const struct registers *at, uintptr_t slot, uintptr_t fp) {
+    struct registers caller = *at;
+    caller.pc = walk_read(walk, slot);
+    uintptr_t target = call_target(walk->layout, caller.pc);
+    if (target == 0 || code_cache_contains(walk->layout, target))
+        return false;
+    caller.value[RSP] = slot + WORD;
+    caller.value[RBP] = fp;
+    caller.value[RAX] = 0;
+    return from_generated_code(walk, &caller);
+}
+
+/*
+ * Generated code calls some native functions without setting the anchor: clocks, barriers, arithmetic. Returns the
+ * address of the return address into generated code, or 0.
+ */
+static uintptr_t from_leaf_call(struct java_walk *walk, const struct registers *at) {
+    uintptr_t fp = at->value[RBP];
+    for (int i = 0; i < MAX_NATIVE_FRAMES && walk_can_read(walk, fp) && !walk_is_entry_frame(walk, fp); i++) {
+        uintptr_t link = load_word(fp);
+        if (code_cache_contains(walk->layout, walk_read(walk, fp + WORD))) {
+            if (from_native_call(walk, at, fp + WORD, link))
+                return fp + WORD;
+            break;
+        }
+        if (link <= fp)
+            break;
+        fp = link;
+    }
+    /* Some function on the way keeps no frame pointer. */
+    for (int i = 0; i < MAX_NATIVE_WORDS; i++) {
+        uintptr_t slot = slot_at(at->value[RSP], i);
+        if (!code_cache_contains(walk->layout, walk_read(walk, slot)))
+            continue;
+        if (from_native_call(walk, at, slot, at->value[RBP]) ||
+            from_native_call(walk, at, slot, walk_read(walk, slot - WORD)))
+            return slot;
+    }
+    walk->count = 0;
+    return 0;
+}
+
+static bool from_anchor(struct java_walk *walk, const struct registers *at, struct java_frame anchor) {
+    if (anchor.pc == 0) /* then it is the return address of the call into the JVM, once that call is made */
+        anchor.pc = anchor.sp > at->value[RSP] ? walk_read(walk, slot_at(anchor.sp, -1)) : at->pc;
+    if (walk_from(walk, anchor))
+        return true;
+    struct registers last = {.pc = anchor.pc, .value = {[RSP] = anchor.sp, [RBP] = anchor.fp}};
+    return from_generated_code(walk, &last);
+}
+
+static void read_registers(const ucontext_t *context, struct registers *registers) {
+    static const int saved_as[REGISTER_COUNT] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
+                                                 REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                                 REG_R12, REG_R13, REG_R14, REG_R15};
+    registers->pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+    for (int i = 0; i < REGISTER_COUNT; i++)
+        registers->value[i] = (uintptr_t)context->uc_mcontext.gregs[saved_as[i]];
+}
+
+uintptr_t walk_interrupted_thread(struct java_walk *walk, const void *ucontext) {
+    const struct hotspot_layout *layout = walk->layout;
+    struct registers at;
+    read_registers(ucontext, &at);
+    walk->stack_low = at.value[RSP];
+    walk->stack_high = load_word(walk->thread + layout->thread.stack_base);
+    walk->count = 0;
+    if (walk->stack_high - walk->stack_low > load_word(walk->thread + layout->thread.stack_size)) {
+        walk->outcome = WALK_OTHER_STACK;
+        return 0;
+    }
+
+    walk->outcome = WALK_NO_CALLER;
+    bool in_native_code = !code_cache_contains(layout, at.pc);
+    struct java_frame anchor = walk_read_anchor(walk, walk->thread + layout->thread.anchor);
+    if (anchor.sp != 0 && from_anchor(walk, &at, anchor))
+        return in_native_code ? anchor.sp : 0;
+    if (!in_native_code) {
+        from_generated_code(walk, &at);
+        return 0;
+    }
+    if (anchor.sp != 0)
+        return walk_can_read(walk, anchor.sp) ? anchor.sp : walk->stack_high;
+    if (load_int(walk->thread + layout->thread.state) != layout->thread.in_java) {
+        walk->outcome = WALK_COMPLETE;
+        return walk->stack_high;
+    }
+    uintptr_t return_slot = from_leaf_call(walk, &at);
+    return return_slot != 0 ? return_slot + WORD : walk->stack_high;
+}
