@@ -20,6 +20,18 @@ static bool is_printable(int32_t c) {
            !(c >= 0xd800 && c <= 0xdfff);
 }
 
+int text_compare(struct text a, struct text b) {
+    int order = memcmp(a.bytes, b.bytes, a.length < b.length ? a.length : b.length);
+    return order ? order : (a.length > b.length) - (a.length < b.length);
+}
+
+struct text text_cut(struct text *rest, char separator) {
+    const char *end = memchr(rest->bytes, separator, rest->length);
+    struct text part = {rest->bytes, end ? (size_t)(end - rest->bytes) : rest->length};
+    *rest = text_from(*rest, part.length + (end != NULL));
+    return part;
+}
+
 int32_t text_next(struct text text, size_t *at) {
     static const int32_t smallest[] = {0, 0x80, 0x800, 0x10000};
     uint8_t first = (uint8_t)text.bytes[(*at)++];

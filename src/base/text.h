@@ -28,6 +28,29 @@ static inline bool text_equals(struct text a, struct text b) {
     return a.length == b.length && (a.length == 0 || memcmp(a.bytes, b.bytes, a.length) == 0);
 }
 
+/* Byte by byte, as memcmp. */
+int text_compare(struct text a, struct text b);
+
+/* What follows the first `offset` bytes, which must exist. */
+static inline struct text text_from(struct text text, size_t offset) {
+    return (struct text){text.bytes + offset, text.length - offset};
+}
+
+static inline bool text_starts_with(struct text text, const char *prefix) {
+    return text.length >= strlen(prefix) && memcmp(text.bytes, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool text_ends_with(struct text text, const char *suffix) {
+    return text.length >= strlen(suffix) && text_starts_with(text_from(text, text.length - strlen(suffix)), suffix);
+}
+
+static inline struct text text_without_bom(struct text text) {
+    return text_from(text, text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0);
+}
+
+/* The part before the first `separator`, or all of it. `rest` moves past both. */
+struct text text_cut(struct text *rest, char separator);
+
 #define TEXT_INVALID (-1)
 
 /* The code point at `*at`, which moves past it; surrogates count. An invalid byte gives TEXT_INVALID and is passed. */

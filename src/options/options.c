@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "options/table.h"
@@ -167,9 +168,16 @@ static void derive_defaults(struct options *options) {
     if (!options->interval)
         options->interval = (options->event == EVENT_WALL ? 50 : 10) * NS_PER_MS;
     if (!options_given(options, "threads"))
-        options->threads = options->notid || options->group.count > 0;
+        options->threads = options->notid || options->group.count > 0 || options->rules;
     if (options->quiet)
         options->loglevel = MAX(options->loglevel, LOG_WARN);
+}
+
+static bool read_rules(struct options *options, struct error *error) {
+    if (options->rules && !file_read(options->rules, OPTIONS_MAX_RULES_SIZE, &options->rules_storage, error))
+        return false;
+    options->rules_text = text_of_buffer(&options->rules_storage);
+    return true;
 }
 
 bool options_parse(struct options *options, const char *text, struct error *error) {
@@ -180,7 +188,7 @@ bool options_parse(struct options *options, const char *text, struct error *erro
     options->storage = malloc(length + 1);
     if (!options->storage)
         return error_no_memory(error);
-    if (!parse_items(options, text, error)) {
+    if (!parse_items(options, text, error) || !read_rules(options, error)) {
         options_free(options);
         return false;
     }
@@ -190,6 +198,7 @@ bool options_parse(struct options *options, const char *text, struct error *erro
 
 void options_free(struct options *options) {
     free(options->storage);
+    buffer_free(&options->rules_storage);
     *options = defaults;
 }
 
@@ -204,6 +213,8 @@ void options_inherit(struct options *options, const struct options *start) {
             memcpy((char *)options + row->offset, (const char *)start + row->offset, row->size);
     }
     options->threads |= threads;
+    if (options->rules == start->rules)
+        options->rules_text = start->rules_text;
     /* Another format must not land in the start's file, under the wrong extension. */
     if (names_format && !names_file && options->format != (int)options_format(start))
         options->file = NULL;

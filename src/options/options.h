@@ -8,10 +8,12 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/text.h"
 
 enum {
     OPTIONS_MAX_LENGTH = 65536,
     OPTIONS_MAX_REPEATS = 64,
+    OPTIONS_MAX_RULES_SIZE = 1 << 20,
 };
 
 enum action {
@@ -85,6 +87,7 @@ struct options {
     bool notid;
     struct option_list group;
     const char *rules;
+    struct text rules_text; /* read with the options, so that a recording does not depend on the file staying */
     struct option_list include;
     struct option_list exclude;
     bool simple;
@@ -111,6 +114,7 @@ struct options {
 
     uint64_t given[2]; /* a bit for each row of the table */
     char *storage;
+    struct buffer rules_storage;
 };
 
 /* Nothing needs freeing after a failure. A format without an action means `dump`. */

@@ -31,3 +31,6 @@ void naming_free(struct naming *naming);
  * does. Every call must pass the same profile. Groups are matched anew each time. False when memory ran out.
  */
 bool naming_show(struct naming *naming, const struct profile *profile, uint32_t label, struct shown_name *shown);
+
+/* Lets another profile follow, under the same rules. */
+void naming_forget_profile(struct naming *naming);

@@ -26,7 +26,7 @@ enum function_kind {
     FUNCTION_NATIVE,   /* holder: the library's file name, or empty; name: demangled, or empty without a symbol */
     FUNCTION_STUB,     /* code that the JVM generated: only a name */
     FUNCTION_MARKER,   /* why frames are missing: only a name, with its brackets, as [truncated] */
-    FUNCTION_VERBATIM, /* read from a collapsed file: only a name, shown as it is */
+    FUNCTION_VERBATIM, /* read from a collapsed file. holder: the class, if any; signature: a mark such as _[j] */
 };
 
 /* Texts are ids; `empty_text` stands for none. */
@@ -110,6 +110,11 @@ struct tally_value {
     uint64_t count; /* samples, with their weights */
     uint64_t ns;
 };
+
+static inline void tally_value_add(struct tally_value *sum, struct tally_value value) {
+    sum->count += value.count;
+    sum->ns += value.ns;
+}
 
 struct sample {
     struct tally_key key;

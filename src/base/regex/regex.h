@@ -1,0 +1,32 @@
+/*
+ * POSIX extended regular expressions with Perl's common additions (docs/grouping.md), on users' text.
+ * libc's are not used: they can take exponential time, memory and stack, follow the program's locale and stop at NUL.
+ * A match here takes at most text length times program size steps, and neither allocates nor recurses.
+ * One thread at a time for a regex, not the handler.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+enum {
+    REGEX_MAX_LENGTH = 1024,
+    REGEX_MAX_SIZE = 2000, /* instructions, with counted repeats written out */
+    REGEX_MAX_GROUPS = 9,  /* later ones do not capture */
+};
+
+struct regex;
+
+/* [0] is the whole match. They borrow from the text; a group that took no part has NULL bytes. */
+struct regex_match {
+    struct text groups[REGEX_MAX_GROUPS + 1];
+};
+
+/* NULL after an error, whose message gives the reason but not the pattern. */
+struct regex *regex_compile(struct text pattern, struct error *error);
+void regex_free(struct regex *regex);
+
+int regex_group_count(const struct regex *regex);
+
+/* Finds the leftmost match: the longest one, or Perl's choice if the pattern has a lazy repeat. */
+bool regex_search(struct regex *regex, struct text text, struct regex_match *match);

@@ -1,0 +1,108 @@
+#include "output/collapsed.h"
+
+#include <inttypes.h>
+
+#include "profile/traces.h"
+
+int32_t collapsed_cut_tid(struct text *name) {
+    size_t start = name->length;
+    while (start > 0 && name->bytes[start - 1] >= '0' && name->bytes[start - 1] <= '9')
+        start--;
+    struct text before = {name->bytes, start};
+    bool is_alone = text_equals(before, text_of("tid="));
+    if (name->length - start > 9 || !(is_alone || text_ends_with(before, " tid=")))
+        return 0;
+    if (start == name->length || name->bytes[start] == '0')
+        return 0;
+    int32_t tid = 0;
+    for (size_t i = start; i < name->length; i++)
+        tid = tid * 10 + (name->bytes[i] - '0');
+    name->length = is_alone ? 0 : start - strlen(" tid=");
+    return tid;
+}
+
+bool collapsed_is_marker(struct text name) {
+    static const char *const markers[] = {"truncated", "unknown", "no_frames", "vdso"};
+    for (size_t i = 0; i < COUNT_OF(markers); i++)
+        if (text_equals(name, text_of(markers[i])))
+            return true;
+    return false;
+}
+
+static void append_thread(struct buffer *out, const struct view *view, const struct view_name *name) {
+    struct text text = view_text(view, name->text);
+    struct text copy = text;
+    buffer_append_byte(out, '[');
+    if (name->tid != 0) {
+        text_append_escaped(out, text, ";");
+        buffer_printf(out, "%stid=%d", text.length > 0 ? " " : "", name->tid);
+    } else if (name->origin != ORIGIN_PLACEHOLDER && collapsed_is_marker(text)) {
+        buffer_printf(out, "\\x%02x", text.bytes[0]);
+        text_append_escaped(out, text_from(text, 1), ";");
+    } else {
+        /* A name that itself ends in " tid=7" must not pass for another name on thread 7. */
+        text_append_escaped(out, text, collapsed_cut_tid(&copy) ? ";=" : ";");
+    }
+    buffer_append_byte(out, ']');
+}
+
+/* Flame graph tools know the semicolons of a Java descriptor as bars. */
+static void append_frame(struct buffer *out, struct text text, bool is_java) {
+    while (is_java && memchr(text.bytes, ';', text.length)) {
+        text_append_escaped(out, text_cut(&text, ';'), "");
+        buffer_append_byte(out, '|');
+    }
+    text_append_escaped(out, text, ";");
+}
+
+/* Frames recur on many lines, so each is escaped once. */
+struct escaped_frames {
+    struct buffer bytes;
+    struct extent {
+        size_t start;
+        size_t length;
+    } * by_text;
+};
+
+static bool escape_frames(struct escaped_frames *escaped, const struct view *view) {
+    escaped->by_text = calloc(interner_count(&view->texts), sizeof *escaped->by_text);
+    if (!escaped->by_text)
+        return false;
+    for (uint32_t frame = 0; frame < interner_count(&view->profile->frames); frame++) {
+        struct extent *extent = &escaped->by_text[view->frame_texts[frame]];
+        if (extent->length > 0)
+            continue;
+        uint32_t kind = profile_function(view->profile, profile_frame(view->profile, frame)->function)->kind;
+        extent->start = escaped->bytes.length;
+        append_frame(&escaped->bytes, view_text(view, view->frame_texts[frame]), kind == FUNCTION_JAVA);
+        extent->length = escaped->bytes.length - extent->start;
+    }
+    return !escaped->bytes.failed;
+}
+
+static void append_line(struct buffer *out, const struct view *view, const struct trace *trace,
+                        const struct escaped_frames *escaped) {
+    if (trace->name != NO_ID)
+        append_thread(out, view, &view->names.items[trace->name]);
+    else if (trace->depth == 0)
+        buffer_append_string(out, "[no_frames]");
+    for (size_t i = 0; i < trace->depth; i++) {
+        struct extent extent = escaped->by_text[trace->frames[i]];
+        if (i > 0 || trace->name != NO_ID)
+            buffer_append_byte(out, ';');
+        buffer_append(out, escaped->bytes.bytes + extent.start, extent.length);
+    }
+    buffer_printf(out, " %" PRIu64 "\n", view_value(view, trace->value));
+}
+
+bool collapsed_write(const struct view *view, struct buffer *out) {
+    struct traces traces;
+    struct escaped_frames escaped = {0};
+    bool ok = traces_collect(&traces, view) && escape_frames(&escaped, view);
+    for (size_t i = 0; ok && i < traces.list.count; i++)
+        append_line(out, view, &traces.list.items[i], &escaped);
+    traces_free(&traces);
+    buffer_free(&escaped.bytes);
+    free(escaped.by_text);
+    return ok;
+}

@@ -1,0 +1,30 @@
+#include "output/output.h"
+
+#include "output/collapsed.h"
+#include "profile/naming.h"
+
+bool output_check_options(const struct options *options, struct error *error) {
+    struct naming *naming = naming_new(options, error);
+    naming_free(naming);
+    return naming != NULL;
+}
+
+static bool write_view(const struct view *view, struct buffer *out, struct error *error) {
+    enum format format = options_format(view->options);
+    switch (format) {
+    case FORMAT_COLLAPSED:
+        return collapsed_write(view, out) || error_no_memory(error);
+    default:
+        return error_set(error, STATUS_BAD_OPTION, "cannot write %s files", format_extension(format));
+    }
+}
+
+bool output_render(struct profile *profile, const struct options *options, struct buffer *out, struct error *error) {
+    struct view view;
+    if (!view_open(&view, profile, options, error))
+        return false;
+    timeline_sort(&profile->timeline);
+    bool ok = write_view(&view, out, error) && (!out->failed || error_no_memory(error));
+    view_close(&view);
+    return ok;
+}

@@ -1,0 +1,1 @@
+$(foreach flavour,obj asan,build/$(flavour)/src/profile/rules.o): src/profile/shipped.rules

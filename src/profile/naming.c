@@ -1,0 +1,76 @@
+#include "profile/naming.h"
+
+#include "profile/derive.h"
+
+struct naming {
+    struct rules rules;
+    struct deriver deriver;
+    bool notid;
+    struct buffer derived;
+    struct buffer grouped;
+};
+
+struct naming *naming_new(const struct options *options, struct error *error) {
+    struct naming *naming = calloc(1, sizeof *naming);
+    if (naming ? rules_load(&naming->rules, options, error) : error_no_memory(error)) {
+        naming->notid = options->notid;
+        return naming;
+    }
+    free(naming);
+    return NULL;
+}
+
+void naming_free(struct naming *naming) {
+    if (!naming)
+        return;
+    rules_free(&naming->rules);
+    deriver_free(&naming->deriver);
+    buffer_free(&naming->derived);
+    buffer_free(&naming->grouped);
+    free(naming);
+}
+
+void naming_forget_profile(struct naming *naming) {
+    deriver_free(&naming->deriver);
+}
+
+static bool derive(struct naming *naming, const struct profile *profile, uint32_t label, struct shown_name *shown) {
+    struct text text;
+    if (!deriver_label(&naming->deriver, &naming->rules, profile, label, &text))
+        return false;
+    if (text.length == 0)
+        return true;
+    buffer_clear(&naming->derived);
+    buffer_append_string(&naming->derived, DERIVED_MARK);
+    buffer_append(&naming->derived, text.bytes, text.length);
+    shown->text = shown->ungrouped = text_of_buffer(&naming->derived);
+    shown->origin = ORIGIN_DERIVED;
+    return !naming->derived.failed;
+}
+
+static bool apply_groups(struct naming *naming, struct shown_name *shown) {
+    struct buffer *out = &naming->grouped;
+    buffer_clear(out);
+    if (shown->origin == ORIGIN_DERIVED)
+        buffer_append_string(out, DERIVED_MARK);
+    size_t mark = out->length;
+    for (size_t i = 0; i < naming->rules.groups.count && !shown->is_grouped; i++)
+        shown->is_grouped = group_apply(&naming->rules.groups.items[i], shown->ungrouped, out);
+    if (shown->is_grouped) {
+        struct text result = text_from(text_of_buffer(out), mark);
+        shown->text = text_starts_with(result, DERIVED_MARK) ? result : text_of_buffer(out);
+        shown->tid = 0;
+    }
+    return !out->failed;
+}
+
+bool naming_show(struct naming *naming, const struct profile *profile, uint32_t label, struct shown_name *shown) {
+    const struct label *record = profile_label(profile, label);
+    struct text name = profile_text(profile, record->name);
+    int32_t tid = naming->notid || record->is_virtual ? 0 : profile->threads.items[record->thread].tid;
+    *shown = (struct shown_name){name, name, tid, (enum name_origin)record->origin, false};
+    if (record->origin == ORIGIN_INHERITED && !derive(naming, profile, label, shown))
+        return false;
+    /* A placeholder reports that a name is missing, which no group may hide. */
+    return record->origin == ORIGIN_PLACEHOLDER || apply_groups(naming, shown);
+}

@@ -1,0 +1,139 @@
+#include "profile/rules.h"
+
+#include <strings.h>
+
+#include "base/embed.h"
+
+EMBED_FILE(shipped_rules, "src/profile/shipped.rules");
+
+enum {
+    MAX_PART_LENGTH = 1024
+};
+
+#define refuse(error, ...) error_set(error, STATUS_BAD_OPTION, __VA_ARGS__)
+
+static bool is_blank(char c) {
+    return c == ' ' || c == '\t';
+}
+
+static bool add_group(struct rules *rules, struct text rule, struct error *error) {
+    if (!ARRAY_RESERVE(&rules->groups, rules->groups.count + 1))
+        return error_no_memory(error);
+    if (!group_compile(&rules->groups.items[rules->groups.count], rule, error))
+        return false;
+    rules->groups.count++;
+    return true;
+}
+
+static bool add_label_rule(struct rules *rules, bool is_symbol, struct text body, struct error *error) {
+    struct label_rule rule = {.is_symbol = is_symbol};
+    rule_split(body, &rule.pattern, &rule.label);
+    if (rule.pattern.length == 0 || rule.label.length == 0)
+        return refuse(error, "expected '%s PATTERN => LABEL'", is_symbol ? "symbol" : "library");
+    if (rule.pattern.length > MAX_PART_LENGTH || rule.label.length > MAX_PART_LENGTH)
+        return refuse(error, "a pattern or label is longer than %d bytes", MAX_PART_LENGTH);
+    if (!is_symbol && memchr(rule.pattern.bytes, '/', rule.pattern.length))
+        return refuse(error, "give the library's file name without its folder");
+    return ARRAY_PUSH(&rules->labels, rule) || error_no_memory(error);
+}
+
+/* Also passes the `=` or `:` of a rule that was copied from an option. */
+static bool take_keyword(struct text *line, const char *keyword) {
+    size_t length = strlen(keyword);
+    if (line->length < length || strncasecmp(line->bytes, keyword, length) != 0)
+        return false;
+    struct text rest = text_from(*line, length);
+    if (rest.length > 0 && !is_blank(rest.bytes[0]) && rest.bytes[0] != '=' && rest.bytes[0] != ':')
+        return false;
+    struct text body = text_trim(rest);
+    bool has_separator = (text_starts_with(body, "=") && !text_starts_with(body, "=>")) || text_starts_with(rest, ":");
+    *line = text_trim(text_from(body, has_separator));
+    return true;
+}
+
+static bool is_quoted(struct text text) {
+    return text.length >= 2 && (text.bytes[0] == '"' || text.bytes[0] == '\'') &&
+           text.bytes[text.length - 1] == text.bytes[0];
+}
+
+/* Refuses what would otherwise give a rule that silently never matches, or a name with a comment in it. */
+static bool check_body(struct text body, struct error *error) {
+    for (size_t i = 1; i + 1 < body.length; i++)
+        if (body.bytes[i] == '#' && is_blank(body.bytes[i - 1]) && is_blank(body.bytes[i + 1]))
+            return refuse(error, "a comment needs a line of its own; in a regular expression, write [#]");
+    struct text left;
+    struct text right;
+    rule_split(body, &left, &right);
+    if (is_quoted(body) || is_quoted(left) || is_quoted(right))
+        return refuse(error, "leave out the quotes; in a regular expression, write [\"] to match one");
+    return true;
+}
+
+static bool is_plain_text(struct text line, bool is_comment) {
+    for (size_t at = 0; at < line.length;) {
+        int32_t c = text_next(line, &at);
+        if (c == TEXT_INVALID ? !is_comment : c < ' ' && c != '\t')
+            return false;
+    }
+    return true;
+}
+
+static bool parse_line(struct rules *rules, struct text line, struct error *error) {
+    bool is_comment = text_starts_with(line, "#");
+    if (!is_plain_text(line, is_comment))
+        return refuse(error, "not plain text; save the file as UTF-8 with LF or CRLF line ends");
+    if (is_comment || line.length == 0)
+        return true;
+    if (take_keyword(&line, "group"))
+        return check_body(line, error) && add_group(rules, line, error);
+    bool is_symbol = take_keyword(&line, "symbol");
+    if (is_symbol || take_keyword(&line, "library"))
+        return check_body(line, error) && add_label_rule(rules, is_symbol, line, error);
+    line = text_prefix(line, 60);
+    return refuse(error, "a rule starts with group, library or symbol, but this is '%.*s'", (int)line.length,
+                  line.bytes);
+}
+
+static bool parse_file(struct rules *rules, const char *path, struct text rest, struct error *error) {
+    size_t limit = rules->groups.count + rules->labels.count + RULES_MAX_COUNT;
+    for (size_t number = 1; rest.length > 0; number++) {
+        /* A byte order mark can start any line once files are joined. */
+        bool ok = parse_line(rules, text_trim(text_without_bom(text_cut(&rest, '\n'))), error);
+        if (ok && rules->groups.count + rules->labels.count > limit)
+            ok = refuse(error, "more than %d rules", RULES_MAX_COUNT);
+        if (!ok)
+            return error_set(error, error->status, "%s:%zu: %s", path, number, error->message);
+    }
+    return true;
+}
+
+static bool load(struct rules *rules, const struct options *options, struct error *error) {
+    for (int i = 0; i < options->group.count; i++)
+        buffer_append(&rules->source, options->group.items[i], strlen(options->group.items[i]) + 1);
+    if (options->rules_text.length > 0)
+        buffer_append(&rules->source, options->rules_text.bytes, options->rules_text.length);
+    if (rules->source.failed)
+        return error_no_memory(error);
+    struct text rest = text_of_buffer(&rules->source);
+    for (int i = 0; i < options->group.count; i++)
+        if (!add_group(rules, text_cut(&rest, '\0'), error))
+            return false;
+    return parse_file(rules, options->rules, rest, error) &&
+           parse_file(rules, "shipped.rules", (struct text){shipped_rules, EMBEDDED_SIZE(shipped_rules)}, error);
+}
+
+bool rules_load(struct rules *rules, const struct options *options, struct error *error) {
+    *rules = (struct rules){0};
+    if (load(rules, options, error))
+        return true;
+    rules_free(rules);
+    return false;
+}
+
+void rules_free(struct rules *rules) {
+    for (size_t i = 0; i < rules->groups.count; i++)
+        group_free(&rules->groups.items[i]);
+    ARRAY_FREE(&rules->groups);
+    ARRAY_FREE(&rules->labels);
+    buffer_free(&rules->source);
+}

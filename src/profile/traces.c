@@ -1,0 +1,71 @@
+#include "profile/traces.h"
+
+static int compare_names(const struct view *view, uint32_t left, uint32_t right) {
+    if (left == NO_ID || right == NO_ID)
+        return left == NO_ID ? -1 : 1;
+    const struct view_name *a = &view->names.items[left];
+    const struct view_name *b = &view->names.items[right];
+    if (a->text != b->text)
+        return text_compare(view_text(view, a->text), view_text(view, b->text));
+    return (a->tid > b->tid) - (a->tid < b->tid);
+}
+
+static int compare_traces(const void *left, const void *right, void *view) {
+    const struct trace *a = left;
+    const struct trace *b = right;
+    if (a->name != b->name)
+        return compare_names(view, a->name, b->name);
+    for (size_t i = 0; i < MIN(a->depth, b->depth); i++)
+        if (a->frames[i] != b->frames[i])
+            return text_compare(view_text(view, a->frames[i]), view_text(view, b->frames[i]));
+    return (a->depth > b->depth) - (a->depth < b->depth);
+}
+
+/* A key is the name followed by the frames. */
+static void build_key(struct buffer *key, const struct view *view, uint32_t tally) {
+    uint32_t name = view_name_of_tally(view, tally);
+    if (!view->options->threads || view_name_is_absent(view, &view->names.items[name]))
+        name = NO_ID;
+    buffer_clear(key);
+    buffer_append(key, &name, sizeof name);
+    struct stack stack = profile_stack(view->profile, profile_tally(view->profile, tally)->stack);
+    for (size_t i = stack.depth; i-- > 0;)
+        buffer_append(key, &view->frame_texts[stack.frames[i]], sizeof *view->frame_texts);
+}
+
+static bool add_tally(struct traces *traces, const struct buffer *key, struct tally_value value) {
+    uint32_t id = key->failed ? NO_ID : interner_add(&traces->keys, key->bytes, key->length);
+    if (id == NO_ID || (id == traces->list.count && !ARRAY_PUSH(&traces->list, (struct trace){0})))
+        return false;
+    tally_value_add(&traces->list.items[id].value, value);
+    return true;
+}
+
+bool traces_collect(struct traces *traces, const struct view *view) {
+    *traces = (struct traces){0};
+    struct buffer key = {0};
+    bool ok = true;
+    for (uint32_t tally = 0; ok && tally < interner_count(&view->profile->tallies); tally++) {
+        if (view->kept[tally]) {
+            build_key(&key, view, tally);
+            ok = add_tally(traces, &key, view->profile->tally_values.items[tally]);
+        }
+    }
+    buffer_free(&key);
+    if (!ok || traces->list.count == 0)
+        return ok;
+    for (uint32_t id = 0; id < traces->list.count; id++) {
+        const uint32_t *words = interner_record(&traces->keys, id);
+        struct trace *trace = &traces->list.items[id];
+        trace->name = words[0];
+        trace->frames = words + 1;
+        trace->depth = interner_text(&traces->keys, id).length / sizeof *words - 1;
+    }
+    qsort_r(traces->list.items, traces->list.count, sizeof *traces->list.items, compare_traces, (void *)view);
+    return true;
+}
+
+void traces_free(struct traces *traces) {
+    ARRAY_FREE(&traces->list);
+    interner_free(&traces->keys);
+}

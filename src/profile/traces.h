@@ -1,0 +1,23 @@
+/*
+ * A view's kept tallies, merged wherever they look the same: the lines of a collapsed file. The caller owns them, and
+ * they use the view's ids. One thread at a time, not the handler.
+ */
+#pragma once
+
+#include "profile/view.h"
+
+struct trace {
+    uint32_t name;          /* index into the view's names, or NO_ID when none is shown */
+    const uint32_t *frames; /* texts, the root first */
+    size_t depth;
+    struct tally_value value;
+};
+
+struct traces {
+    ARRAY(struct trace) list; /* by name, tid and frames, so that the order does not depend on the order of samples */
+    struct interner keys;
+};
+
+/* Names count when the options have `threads`. False when memory ran out; the traces need freeing either way. */
+bool traces_collect(struct traces *traces, const struct view *view);
+void traces_free(struct traces *traces);

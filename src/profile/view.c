@@ -1,0 +1,208 @@
+#include "profile/view.h"
+
+#include "base/glob.h"
+#include "base/map.h"
+#include "profile/function_text.h"
+#include "profile/naming.h"
+
+/* Which lists of patterns something matches. */
+enum {
+    INCLUDED = 1,
+    EXCLUDED = 2,
+};
+
+/* What is needed only while the view opens. */
+struct builder {
+    struct view *view;
+    struct naming *naming;
+    struct buffer text;
+    struct map name_of_key;
+    uint8_t *label_matches;
+    uint8_t *frame_matches;
+};
+
+static bool add_text(struct view *view, struct text text, uint32_t *id) {
+    *id = interner_add(&view->texts, text.bytes, text.length);
+    return *id != NO_ID;
+}
+
+static bool add_built_text(struct builder *builder, uint32_t *id) {
+    return !builder->text.failed && add_text(builder->view, text_of_buffer(&builder->text), id);
+}
+
+static bool any_matches(const struct option_list *patterns, struct text text) {
+    for (int i = 0; i < patterns->count; i++)
+        if (glob_matches(text_of(patterns->items[i]), text, false))
+            return true;
+    return false;
+}
+
+static uint8_t matches(const struct options *options, struct text text) {
+    return (any_matches(&options->include, text) ? INCLUDED : 0) |
+           (any_matches(&options->exclude, text) ? EXCLUDED : 0);
+}
+
+static bool add_label(struct builder *builder, uint32_t label) {
+    struct view *view = builder->view;
+    struct shown_name shown;
+    struct view_name name = {0};
+    if (!naming_show(builder->naming, view->profile, label, &shown) || !add_text(view, shown.text, &name.text) ||
+        !add_text(view, shown.ungrouped, &view->labels[label].ungrouped))
+        return false;
+    name.tid = shown.tid;
+    name.origin = shown.origin;
+    name.is_grouped = shown.is_grouped;
+    name.is_virtual = profile_label(view->profile, label)->is_virtual;
+
+    /* Lines without a thread must stay apart from the empty name, which no tid is needed for. */
+    uint64_t key = (uint64_t)name.text << 32 | (view_name_is_absent(view, &name) ? UINT32_MAX : (uint32_t)name.tid);
+    const uint64_t *known = map_find(&builder->name_of_key, key);
+    view->labels[label].name = (uint32_t)(known ? *known : view->names.count);
+    return known || (map_put(&builder->name_of_key, key, view->names.count) && ARRAY_PUSH(&view->names, name));
+}
+
+static bool add_frame(struct builder *builder, uint32_t frame) {
+    struct view *view = builder->view;
+    struct text annotation = frame_annotation(view->profile, frame, view->options);
+    view->frame_texts[frame] = view->function_texts[profile_frame(view->profile, frame)->function];
+    if (annotation.length == 0)
+        return true;
+    struct text function = view_text(view, view->frame_texts[frame]);
+    buffer_clear(&builder->text);
+    buffer_append(&builder->text, function.bytes, function.length);
+    buffer_append(&builder->text, annotation.bytes, annotation.length);
+    return add_built_text(builder, &view->frame_texts[frame]);
+}
+
+static bool add_texts(struct builder *builder) {
+    struct view *view = builder->view;
+    const struct profile *profile = view->profile;
+    for (uint32_t label = 0; label < interner_count(&profile->labels); label++)
+        if (!add_label(builder, label))
+            return false;
+    for (uint32_t function = 0; function < interner_count(&profile->functions); function++) {
+        buffer_clear(&builder->text);
+        function_append_text(&builder->text, profile, function, view->options);
+        if (!add_built_text(builder, &view->function_texts[function]))
+            return false;
+    }
+    for (uint32_t frame = 0; frame < interner_count(&profile->frames); frame++)
+        if (!add_frame(builder, frame))
+            return false;
+    return true;
+}
+
+/* A pattern may be written for the name before or after grouping, or copied from a collapsed line. */
+static bool match_label(struct builder *builder, uint32_t label) {
+    const struct view *view = builder->view;
+    struct view_label shown = view->labels[label];
+    if (view_name_is_absent(view, &view->names.items[shown.name]))
+        return true;
+    buffer_clear(&builder->text);
+    buffer_append_byte(&builder->text, '[');
+    view_append_name(view, shown.name, &builder->text);
+    buffer_append_byte(&builder->text, ']');
+    builder->label_matches[label] = matches(view->options, view_text(view, shown.ungrouped)) |
+                                    matches(view->options, view_text(view, view->names.items[shown.name].text)) |
+                                    matches(view->options, text_of_buffer(&builder->text));
+    return !builder->text.failed;
+}
+
+/* A pattern may be written for the frame as it is shown, or for its full name with slashes or dots. */
+static bool match_frame(struct builder *builder, uint32_t frame) {
+    static const struct options spellings[] = {{.dot = false}, {.dot = true}};
+    const struct view *view = builder->view;
+    uint32_t function = profile_frame(view->profile, frame)->function;
+    builder->frame_matches[frame] = matches(view->options, view_text(view, view->frame_texts[frame])) |
+                                    matches(view->options, view_text(view, view->function_texts[function]));
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        buffer_clear(&builder->text);
+        function_append_text(&builder->text, view->profile, function, &spellings[i]);
+        if (builder->text.failed)
+            return false;
+        builder->frame_matches[frame] |= matches(view->options, text_of_buffer(&builder->text));
+    }
+    return true;
+}
+
+static bool match_patterns(struct builder *builder) {
+    const struct view *view = builder->view;
+    if (view->options->include.count + view->options->exclude.count == 0)
+        return true;
+    builder->label_matches = calloc(interner_count(&view->profile->labels), 1);
+    builder->frame_matches = calloc(interner_count(&view->profile->frames), 1);
+    bool ok = builder->label_matches && builder->frame_matches;
+    for (uint32_t label = 0; ok && label < interner_count(&view->profile->labels); label++)
+        ok = match_label(builder, label);
+    for (uint32_t frame = 0; ok && frame < interner_count(&view->profile->frames); frame++)
+        ok = match_frame(builder, frame);
+    return ok;
+}
+
+static bool passes_patterns(const struct builder *builder, const struct tally_key *tally) {
+    if (!builder->label_matches)
+        return true;
+    struct stack stack = profile_stack(builder->view->profile, tally->stack);
+    unsigned found = builder->label_matches[tally->label];
+    for (size_t i = 0; i < stack.depth; i++)
+        found |= builder->frame_matches[stack.frames[i]];
+    return !(found & EXCLUDED) && (found & INCLUDED || builder->view->options->include.count == 0);
+}
+
+static void keep_tallies(const struct builder *builder) {
+    struct view *view = builder->view;
+    for (uint32_t id = 0; id < interner_count(&view->profile->tallies); id++) {
+        const struct tally_key *tally = profile_tally(view->profile, id);
+        struct tally_value value = view->profile->tally_values.items[id];
+        if (value.count == 0 || tally->kind != view->profile->info.kind)
+            continue;
+        view->kept[id] = passes_patterns(builder, tally);
+        if (view->kept[id]) {
+            tally_value_add(&view->total, value);
+            tally_value_add(&view->names.items[view_name_of_tally(view, id)].total, value);
+        } else {
+            view->left_out += value.count;
+        }
+    }
+}
+
+bool view_open(struct view *view, const struct profile *profile, const struct options *options, struct error *error) {
+    *view = (struct view){.profile = profile, .options = options};
+    struct builder builder = {.view = view, .naming = naming_new(options, error)};
+    if (!builder.naming)
+        return false;
+    view->labels = calloc(interner_count(&profile->labels), sizeof *view->labels);
+    view->function_texts = calloc(interner_count(&profile->functions), sizeof *view->function_texts);
+    view->frame_texts = calloc(interner_count(&profile->frames), sizeof *view->frame_texts);
+    view->kept = calloc(interner_count(&profile->tallies), sizeof *view->kept);
+    bool ok = view->labels && view->function_texts && view->frame_texts && view->kept && add_texts(&builder) &&
+              match_patterns(&builder);
+    if (ok)
+        keep_tallies(&builder);
+    else
+        view_close(view);
+    naming_free(builder.naming);
+    buffer_free(&builder.text);
+    map_free(&builder.name_of_key);
+    free(builder.label_matches);
+    free(builder.frame_matches);
+    return ok || error_no_memory(error);
+}
+
+void view_close(struct view *view) {
+    interner_free(&view->texts);
+    ARRAY_FREE(&view->names);
+    free(view->labels);
+    free(view->function_texts);
+    free(view->frame_texts);
+    free(view->kept);
+    *view = (struct view){0};
+}
+
+void view_append_name(const struct view *view, uint32_t name, struct buffer *out) {
+    const struct view_name *shown = &view->names.items[name];
+    struct text text = view_text(view, shown->text);
+    buffer_append(out, text.bytes, text.length);
+    if (shown->tid != 0)
+        buffer_printf(out, "%stid=%d", text.length > 0 ? " " : "", shown->tid);
+}
