@@ -1,0 +1,58 @@
+#include "native/machine_code.h"
+
+#include <string.h>
+
+#include "base/safe_read.h"
+
+static uintptr_t slot_of_stub(uintptr_t stub) {
+    static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};
+    static const uint8_t bnd_prefix = 0xf2;
+    static const uint8_t jump_through_slot[] = {0xff, 0x25};
+    uint8_t code[11];
+    if (!safe_read(code, stub, sizeof code))
+        return 0;
+    size_t at = memcmp(code, endbr64, sizeof endbr64) == 0 ? sizeof endbr64 : 0;
+    at += code[at] == bnd_prefix;
+    if (memcmp(code + at, jump_through_slot, sizeof jump_through_slot) != 0)
+        return 0;
+    at += sizeof jump_through_slot;
+    int32_t distance;
+    memcpy(&distance, code + at, sizeof distance);
+    return stub + at + sizeof distance + (uintptr_t)(intptr_t)distance;
+}
+
+uintptr_t machine_code_plt_slot(uintptr_t pc) {
+    /* Stubs take 8 bytes in .plt.got and 16 elsewhere. */
+    uintptr_t slot = slot_of_stub(pc & ~(uintptr_t)7);
+    return slot == 0 && (pc & 8) ? slot_of_stub(pc & ~(uintptr_t)15) : slot;
+}
+
+/* Of opcode FF with the operand bytes that follow it; 0 if they do not make it a call. */
+static size_t indirect_call_length(uint8_t modrm, uint8_t sib) {
+    unsigned mode = modrm >> 6;
+    unsigned base = modrm & 7;
+    if ((modrm >> 3 & 7) != 2)
+        return 0;
+    if (mode == 3)
+        return 2;
+    bool has_sib = base == 4;
+    bool has_no_base = mode == 0 && (has_sib ? sib & 7U : base) == 5;
+    return 2 + (size_t)has_sib + (mode == 1 ? 1 : mode == 2 || has_no_base ? 4 : 0);
+}
+
+bool machine_code_follows_call(uintptr_t address) {
+    enum {
+        LONGEST = 7
+    };
+    uint8_t code[LONGEST + 1] = {0};
+    if (!safe_read(code, address - LONGEST, LONGEST))
+        return false;
+    if (code[LONGEST - 5] == 0xe8)
+        return true;
+    for (size_t length = 2; length <= LONGEST; length++) {
+        const uint8_t *call = code + LONGEST - length;
+        if (call[0] == 0xff && indirect_call_length(call[1], call[2]) == length)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,240 @@
+#include "native/unwind_rule.h"
+
+#include <libunwind.h>
+#include <string.h>
+
+#include "base/safe_read.h"
+
+/* libunwind exports this for remote unwinders, such as its own libunwind-ptrace, but declares it in no public header.
+ */
+int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t space, unw_word_t pc, unw_dyn_info_t *table,
+                                       unw_proc_info_t *procedure, int need_unwind_info, void *argument);
+
+const struct unwind_rule unwind_rule_frameless = {
+    RULE_CALL, 0, {8, BASE_SP, false}, {0, BASE_SP, true}, {0, BASE_FP, false}, {0, BASE_SPARE, false}};
+const struct unwind_rule unwind_rule_frame_pointer = {
+    RULE_CALL, 0, {16, BASE_FP, false}, {8, BASE_FP, true}, {0, BASE_FP, true}, {0, BASE_UNKNOWN, false}};
+
+/* A made-up value is a non-canonical address: a mark, then the number of its origin, then an offset around a middle. */
+#define MARK UINT64_C(0x5a)
+#define MARK_SHIFT 56
+#define ORIGIN_SHIFT 40
+#define MIDDLE (UINT64_C(1) << (ORIGIN_SHIFT - 1))
+#define FIRST_LOAD 32 /* lower origins are registers */
+#define MAX_LOADS 32
+
+/* A DWARF expression can loop. The longest real functions take a hundredth of this. */
+#define MAX_READS 4000000
+
+#define BLOCK_SIZE 512
+#define BLOCK_BITS 8
+
+/* libunwind reads a byte at a time, and a safe read is a system call. */
+struct block_cache {
+    uintptr_t addresses[1 << BLOCK_BITS];
+    char bytes[1 << BLOCK_BITS][BLOCK_SIZE];
+};
+
+struct probe {
+    const struct library *library;
+    uintptr_t pc;
+    bool has_rule;
+    unsigned reads;
+    unsigned load_count;
+    unw_word_t loaded_from[MAX_LOADS];
+};
+
+static unw_addr_space_t address_space;
+static struct block_cache *blocks;
+
+static unw_word_t made_up(unsigned origin) {
+    return MARK << MARK_SHIFT | (uint64_t)origin << ORIGIN_SHIFT | MIDDLE;
+}
+
+static bool take_apart(unw_word_t value, unsigned *origin, int32_t *offset) {
+    *origin = (uint16_t)(value >> ORIGIN_SHIFT);
+    int64_t distance = (int64_t)(value - made_up(*origin));
+    *offset = (int32_t)distance;
+    return distance == *offset;
+}
+
+static bool read_library(const struct library *library, uintptr_t address, void *to, size_t size) {
+    if (address < library->start || address >= library->end)
+        return false;
+    uintptr_t start = address - address % BLOCK_SIZE;
+    if (address + size > start + BLOCK_SIZE)
+        return safe_read(to, address, size);
+    size_t slot = start * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BLOCK_BITS);
+    if (blocks->addresses[slot] != start) {
+        blocks->addresses[slot] = safe_read(blocks->bytes[slot], start, BLOCK_SIZE) ? start : 0;
+        if (blocks->addresses[slot] == 0)
+            return false;
+    }
+    memcpy(to, blocks->bytes[slot] + (address - start), size);
+    return true;
+}
+
+static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write, void *argument) {
+    (void)space;
+    struct probe *probe = argument;
+    if (write || ++probe->reads > MAX_READS)
+        return -UNW_EINVAL;
+    if (address >> MARK_SHIFT != MARK)
+        return read_library(probe->library, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
+    if (probe->load_count == MAX_LOADS)
+        return -UNW_EINVAL;
+    probe->loaded_from[probe->load_count] = address;
+    *value = made_up(FIRST_LOAD + probe->load_count++);
+    return 0;
+}
+
+static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int write, void *argument) {
+    (void)space;
+    const struct probe *probe = argument;
+    if (write || number < 0 || number > UNW_X86_64_RIP)
+        return -UNW_EBADREG;
+    *value = number == UNW_X86_64_RIP ? probe->pc : made_up((unsigned)number);
+    return 0;
+}
+
+static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t *procedure, int need_unwind_info,
+                          void *argument) {
+    /* DWARF's pointer encodings. This is the one form of .eh_frame_hdr that linkers write and libunwind searches. */
+    enum {
+        UDATA4 = 0x03,
+        SDATA4 = 0x0b,
+        FORMAT_MASK = 0x0f,
+        DATAREL = 0x30,
+        ENTRY_SIZE = 8
+    };
+    struct {
+        uint8_t version, pointer_encoding, count_encoding, table_encoding;
+        uint32_t pointer, count;
+    } header;
+    struct probe *probe = argument;
+    const struct library *library = probe->library;
+    uintptr_t index = library->image.base + library->unwind_index.offset;
+    if (library->unwind_index.size < sizeof header || !read_library(library, index, &header, sizeof header))
+        return -UNW_ENOINFO;
+    unsigned pointer_format = header.pointer_encoding & FORMAT_MASK;
+    if (header.version != 1 || (pointer_format != SDATA4 && pointer_format != UDATA4) ||
+        header.count_encoding != UDATA4 || header.table_encoding != (DATAREL | SDATA4) ||
+        header.count > (library->unwind_index.size - sizeof header) / ENTRY_SIZE)
+        return -UNW_ENOINFO;
+    unw_dyn_info_t table = {
+        .start_ip = library->code_start,
+        .end_ip = library->code_end,
+        .format = UNW_INFO_FORMAT_REMOTE_TABLE,
+        .u.rti = {.segbase = index,
+                  .table_data = index + sizeof header,
+                  .table_len = (unw_word_t)header.count * ENTRY_SIZE / sizeof(unw_word_t)},
+    };
+    int status = UNW_OBJ(dwarf_search_unwind_table)(space, pc, &table, procedure, need_unwind_info, argument);
+    probe->has_rule = status >= 0;
+    return status;
+}
+
+static void put_unwind_info(unw_addr_space_t space, unw_proc_info_t *procedure, void *argument) {
+    (void)space, (void)procedure, (void)argument; /* libunwind frees what its own search allocated */
+}
+
+static int no_dynamic_info(unw_addr_space_t space, unw_word_t *list, void *argument) {
+    (void)space, (void)list, (void)argument;
+    return -UNW_ENOINFO;
+}
+
+static int no_float_register(unw_addr_space_t space, unw_regnum_t number, unw_fpreg_t *value, int write,
+                             void *argument) {
+    (void)space, (void)number, (void)value, (void)write, (void)argument;
+    return -UNW_EBADREG;
+}
+
+static bool set_up(void) {
+    static unw_accessors_t accessors = {
+        .find_proc_info = find_procedure,
+        .put_unwind_info = put_unwind_info,
+        .get_dyn_info_list_addr = no_dynamic_info,
+        .access_mem = access_memory,
+        .access_reg = access_register,
+        .access_fpreg = no_float_register,
+    };
+    if (!address_space)
+        address_space = unw_create_addr_space(&accessors, 0);
+    if (!blocks)
+        blocks = calloc(1, sizeof *blocks);
+    return address_space && blocks;
+}
+
+/* Says a made-up address as a register plus an offset. `caller_sp` is 0 while it is itself being worked out. */
+static struct rule_term address_term(unw_word_t address, unw_word_t caller_sp) {
+    unsigned origin;
+    unsigned caller_origin;
+    int32_t offset;
+    int32_t caller_offset;
+    if (!take_apart(address, &origin, &offset))
+        return (struct rule_term){0};
+    if (origin == UNW_X86_64_RSP)
+        return (struct rule_term){offset, BASE_SP, false};
+    if (origin == UNW_X86_64_RBP)
+        return (struct rule_term){offset, BASE_FP, false};
+    if (origin == UNW_X86_64_RBX)
+        return (struct rule_term){offset, BASE_SPARE, false};
+    if (take_apart(caller_sp, &caller_origin, &caller_offset) && origin == caller_origin)
+        return (struct rule_term){(int32_t)(address - caller_sp), BASE_CALLER_SP, false};
+    return (struct rule_term){0};
+}
+
+/* `addend` is what was added after a load. */
+static struct rule_term value_term(const struct probe *probe, unw_word_t value, unw_word_t caller_sp, int32_t *addend) {
+    unsigned origin;
+    int32_t offset;
+    *addend = 0;
+    if (!take_apart(value, &origin, &offset) || origin < FIRST_LOAD || origin >= FIRST_LOAD + probe->load_count)
+        return address_term(value, caller_sp);
+    struct rule_term term = address_term(probe->loaded_from[origin - FIRST_LOAD], caller_sp);
+    term.load = true;
+    *addend = offset;
+    return term;
+}
+
+static struct rule_term register_term(struct probe *probe, unw_cursor_t *cursor, unw_regnum_t number,
+                                      unw_word_t caller_sp) {
+    unw_word_t value;
+    int32_t addend;
+    if (unw_get_reg(cursor, number, &value) < 0)
+        return (struct rule_term){0};
+    struct rule_term term = value_term(probe, value, caller_sp, &addend);
+    return addend == 0 ? term : (struct rule_term){0};
+}
+
+struct unwind_rule unwind_rule_at(const struct library *library, uintptr_t pc) {
+    struct probe probe = {.library = library, .pc = pc};
+    unw_cursor_t cursor;
+    if (!set_up() || unw_init_remote(&cursor, address_space, &probe) < 0)
+        return (struct unwind_rule){.kind = RULE_NONE};
+    int status = unw_step(&cursor);
+    /* Without a rule libunwind guesses, which means nothing in a made-up frame. */
+    if (!probe.has_rule)
+        return (struct unwind_rule){.kind = RULE_NONE};
+    if (status == 0)
+        return (struct unwind_rule){.kind = RULE_ROOT};
+    unw_word_t caller_sp;
+    if (status < 0 || unw_get_reg(&cursor, UNW_X86_64_RSP, &caller_sp) < 0)
+        return (struct unwind_rule){.kind = RULE_UNUSABLE};
+    struct unwind_rule rule = {0};
+    rule.sp = value_term(&probe, caller_sp, 0, &rule.sp_addend);
+    rule.pc = register_term(&probe, &cursor, UNW_X86_64_RIP, caller_sp);
+    rule.fp = register_term(&probe, &cursor, UNW_X86_64_RBP, caller_sp);
+    rule.spare = register_term(&probe, &cursor, UNW_X86_64_RBX, caller_sp);
+    /* A call leaves its return address just under the caller's sp. The kernel saves both in a context on the stack. */
+    rule.kind = rule.sp.load && rule.pc.base == BASE_SP ? RULE_SIGNAL : RULE_CALL;
+    return rule;
+}
+
+void unwind_rules_release(void) {
+    if (address_space)
+        unw_destroy_addr_space(address_space);
+    address_space = NULL;
+    free(blocks);
+    blocks = NULL;
+}

@@ -1,0 +1,205 @@
+#include "native/unwinder.h"
+
+#include <string.h>
+
+#include "base/map.h"
+#include "native/demangle.h"
+#include "native/libraries.h"
+#include "native/machine_code.h"
+#include "native/unwind_rule.h"
+
+/* A cache that reaches this many addresses starts again. */
+#define MAX_CACHED 90000
+
+static struct libraries libraries;
+static struct interner rules; /* a few hundred serve all addresses */
+
+/* By address: the id of its rule in the low half, that of its frame in the high half. Either may be NO_ID. */
+static struct map cache;
+
+struct cached {
+    uint32_t rule;
+    uint32_t frame;
+};
+
+static struct cached recall(uintptr_t pc) {
+    const uint64_t *found = pc == MAP_NO_KEY ? NULL : map_find(&cache, pc);
+    return found ? (struct cached){(uint32_t)*found, (uint32_t)(*found >> 32)} : (struct cached){NO_ID, NO_ID};
+}
+
+/* If memory ran out, the work is only done again. */
+static void remember(uintptr_t pc, struct cached cached) {
+    if (cache.count >= MAX_CACHED)
+        map_free(&cache);
+    map_put(&cache, pc, (uint64_t)cached.frame << 32 | cached.rule);
+}
+
+static void follow_libraries(void) {
+    if (libraries_refresh(&libraries)) {
+        map_free(&cache);
+        unwind_rules_release();
+    }
+}
+
+/* NULL outside all libraries. The pointer holds until the next call. */
+static const struct unwind_rule *find_rule(uintptr_t pc) {
+    static const struct unwind_rule unusable = {.kind = RULE_UNUSABLE};
+    struct cached cached = recall(pc);
+    if (cached.rule == NO_ID) {
+        const struct library *library = libraries_find(&libraries, pc);
+        if (!library)
+            return NULL;
+        struct unwind_rule rule = unwind_rule_at(library, pc);
+        cached.rule = interner_add(&rules, &rule, sizeof rule);
+        if (cached.rule == NO_ID)
+            return &unusable;
+        remember(pc, cached);
+    }
+    return interner_record(&rules, cached.rule);
+}
+
+/* One frame's registers. 0 stands for a value that is not known. */
+struct frame_state {
+    uintptr_t pc;
+    uintptr_t bases[BASE_COUNT];
+};
+
+enum step {
+    STEP_DONE,
+    STEP_BEYOND_COPY,
+    STEP_FAILED,
+};
+
+static enum step evaluate(struct rule_term term, const struct frame_state *frame, const struct stack_copy *stack,
+                          uintptr_t *value) {
+    uintptr_t base = frame->bases[term.base];
+    uintptr_t address = base + (uintptr_t)(intptr_t)term.offset;
+    *value = 0;
+    if (base == 0 || (term.load && address < stack->address))
+        return STEP_FAILED;
+    if (!term.load) {
+        *value = address;
+        return STEP_DONE;
+    }
+    if (stack->size < sizeof *value || address - stack->address > stack->size - sizeof *value)
+        return STEP_BEYOND_COPY;
+    memcpy(value, (const char *)stack->bytes + (address - stack->address), sizeof *value);
+    return STEP_DONE;
+}
+
+static uintptr_t restore(struct rule_term term, enum rule_base which, const struct frame_state *frame,
+                         const struct stack_copy *stack) {
+    uintptr_t value;
+    if (evaluate(term, frame, stack, &value) == STEP_DONE)
+        return value;
+    /* In an epilogue, rules go on naming a slot that was popped: the register has its value again. */
+    bool popped = term.load && term.base == BASE_SP && term.offset < 0;
+    return popped ? frame->bases[which] : 0;
+}
+
+static enum step apply(const struct unwind_rule *rule, struct frame_state frame, const struct stack_copy *stack,
+                       struct frame_state *caller) {
+    uintptr_t sp;
+    enum step step = evaluate(rule->sp, &frame, stack, &sp);
+    if (step != STEP_DONE)
+        return step;
+    sp += (uintptr_t)(intptr_t)rule->sp_addend;
+    if (sp <= frame.bases[BASE_SP])
+        return STEP_FAILED;
+    frame.bases[BASE_CALLER_SP] = sp;
+    *caller = (struct frame_state){.bases = {[BASE_SP] = sp,
+                                             [BASE_FP] = restore(rule->fp, BASE_FP, &frame, stack),
+                                             [BASE_SPARE] = restore(rule->spare, BASE_SPARE, &frame, stack)}};
+    return evaluate(rule->pc, &frame, stack, &caller->pc);
+}
+
+/* Assembly and some PLTs have no rules. A guess counts only if it leads to just after a call. */
+static enum step guess(struct frame_state frame, bool interrupted, const struct stack_copy *stack,
+                       struct frame_state *caller) {
+    bool found =
+        (interrupted && apply(&unwind_rule_frameless, frame, stack, caller) == STEP_DONE &&
+         machine_code_follows_call(caller->pc)) ||
+        (apply(&unwind_rule_frame_pointer, frame, stack, caller) == STEP_DONE && machine_code_follows_call(caller->pc));
+    return found ? STEP_DONE : STEP_FAILED;
+}
+
+struct unwind_result unwinder_unwind(struct native_registers start, bool interrupted, struct stack_copy stack,
+                                     uintptr_t *pcs, size_t capacity) {
+    follow_libraries();
+    struct frame_state frame = {start.pc, {[BASE_SP] = start.sp, [BASE_FP] = start.fp}};
+    size_t depth = 0;
+    enum unwind_end end;
+    for (;;) {
+        uintptr_t pc = interrupted ? frame.pc : frame.pc - 1;
+        const struct unwind_rule *rule = find_rule(pc);
+        if (!rule || depth == capacity) {
+            end = rule ? UNWIND_TOO_DEEP : UNWIND_LEFT_LIBRARIES;
+            break;
+        }
+        /* No call precedes the address to which a signal handler returns. */
+        pcs[depth++] = rule->kind == RULE_SIGNAL ? frame.pc : pc;
+        struct frame_state caller = {0};
+        enum step step = rule->kind == RULE_ROOT   ? STEP_DONE
+                         : rule->kind == RULE_NONE ? guess(frame, interrupted, &stack, &caller)
+                                                   : apply(rule, frame, &stack, &caller);
+        if (step != STEP_DONE || caller.pc == 0) {
+            end = step == STEP_DONE ? UNWIND_ROOT : step == STEP_FAILED ? UNWIND_BAD_RULE : UNWIND_COPY_EXHAUSTED;
+            break;
+        }
+        frame = caller;
+        interrupted = rule->kind == RULE_SIGNAL;
+    }
+    return (struct unwind_result){end, depth, {frame.pc, frame.bases[BASE_SP], frame.bases[BASE_FP]}};
+}
+
+static uint32_t add_frame(struct library *library, uintptr_t pc, struct profile *profile) {
+    struct buffer name = {0};
+    struct buffer parameters = {0};
+    bool is_plt_stub = false;
+    if (!library_function_name(library, pc, &name, &is_plt_stub))
+        buffer_clear(&name);
+    bool is_cpp = demangle(&name, &parameters);
+    if (is_plt_stub)
+        buffer_append_string(&name, "@plt");
+    uint32_t function = profile_add_function(profile, FUNCTION_NATIVE, text_of(library->name), text_of_buffer(&name),
+                                             text_of_buffer(&parameters));
+    buffer_free(&name);
+    buffer_free(&parameters);
+    return profile_add_frame(profile, (struct frame){.function = function, .type = is_cpp ? FRAME_CPP : FRAME_NATIVE});
+}
+
+static void remember_frame(uintptr_t pc, uint32_t frame) {
+    remember(pc, (struct cached){recall(pc).rule, frame});
+}
+
+uint32_t unwinder_frame(uintptr_t pc, struct profile *profile) {
+    uint32_t frame = recall(pc).frame;
+    if (frame != NO_ID)
+        return frame;
+    follow_libraries();
+    struct library *library = libraries_find(&libraries, pc);
+    if (!library)
+        return profile_add_marker(profile, "[unknown]");
+    /* A function is sampled at many addresses, but its name is read and demangled once. */
+    uintptr_t start = library_function_start(library, pc);
+    frame = start ? recall(start).frame : NO_ID;
+    if (frame == NO_ID) {
+        frame = add_frame(library, pc, profile);
+        if (start)
+            remember_frame(start, frame);
+    }
+    remember_frame(pc, frame);
+    return frame;
+}
+
+void unwinder_forget_profile(void) {
+    for (size_t i = 0; i < cache.capacity; i++)
+        cache.entries[i].value |= (uint64_t)NO_ID << 32;
+}
+
+void unwinder_release(void) {
+    map_free(&cache);
+    interner_free(&rules);
+    libraries_free(&libraries);
+    unwind_rules_release();
+}
