@@ -86,7 +86,7 @@ static void raise_signal(void) {
 
 TEST(a_signal_frame_is_crossed) {
     void *library = open_library(FIXTURES "full.so");
-    signal(SIGUSR1, on_signal);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL);
     call_through(library, "outer_function", raise_signal);
     assert_reaches_root();
     assert_string_equal(name_of(pcs[0]), "unwinder_test`on_signal");
