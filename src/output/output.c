@@ -1,6 +1,7 @@
 #include "output/output.h"
 
 #include "output/collapsed.h"
+#include "output/jfr/writer.h"
 #include "profile/naming.h"
 
 bool output_check_options(const struct options *options, struct error *error) {
@@ -20,6 +21,8 @@ static bool write_view(const struct view *view, struct buffer *out, struct error
 }
 
 bool output_render(struct profile *profile, const struct options *options, struct buffer *out, struct error *error) {
+    if (options_format(options) == FORMAT_JFR)
+        return jfr_write(profile, options, out, error);
     struct view view;
     if (!view_open(&view, profile, options, error))
         return false;

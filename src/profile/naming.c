@@ -34,6 +34,10 @@ void naming_forget_profile(struct naming *naming) {
     deriver_free(&naming->deriver);
 }
 
+bool naming_has_groups(const struct naming *naming) {
+    return naming->rules.groups.count > 0;
+}
+
 static bool derive(struct naming *naming, const struct profile *profile, uint32_t label, struct shown_name *shown) {
     struct text text;
     if (!deriver_label(&naming->deriver, &naming->rules, profile, label, &text))
@@ -68,7 +72,11 @@ bool naming_show(struct naming *naming, const struct profile *profile, uint32_t 
     const struct label *record = profile_label(profile, label);
     struct text name = profile_text(profile, record->name);
     int32_t tid = naming->notid || record->is_virtual ? 0 : profile->threads.items[record->thread].tid;
-    *shown = (struct shown_name){name, name, tid, (enum name_origin)record->origin, false};
+    *shown = (struct shown_name){name, name, tid, (enum name_origin)record->origin, record->is_grouped};
+    if (record->is_grouped) {
+        shown->tid = 0;
+        return true;
+    }
     if (record->origin == ORIGIN_INHERITED && !derive(naming, profile, label, shown))
         return false;
     /* A placeholder reports that a name is missing, which no group may hide. */

@@ -32,5 +32,7 @@ void naming_free(struct naming *naming);
  */
 bool naming_show(struct naming *naming, const struct profile *profile, uint32_t label, struct shown_name *shown);
 
+bool naming_has_groups(const struct naming *naming);
+
 /* Lets another profile follow, under the same rules. */
 void naming_forget_profile(struct naming *naming);

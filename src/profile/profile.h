@@ -85,8 +85,9 @@ struct label {
     uint32_t thread; /* of a virtual thread: its carrier */
     uint32_t name;   /* text */
     uint32_t origin; /* enum name_origin */
-    uint32_t is_virtual;
-    int64_t virtual_id; /* the virtual thread's Java id; 0 where unnamed ones are folded */
+    uint16_t is_virtual;
+    uint16_t is_grouped; /* read back from JFR, where a group replaced the name: no group applies again */
+    int64_t virtual_id;  /* the virtual thread's Java id; 0 where unnamed ones are folded */
 };
 
 enum sample_kind {

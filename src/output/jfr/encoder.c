@@ -1,0 +1,236 @@
+#include "output/jfr/encoder.h"
+
+#include "base/clock.h"
+#include "output/jfr/appender.h"
+#include "output/jfr/description.h"
+#include "output/jfr/wire.h"
+
+#define NOT_STATED UINT64_MAX
+
+bool encoder_open(struct encoder *encoder, const struct options *options, const struct profile *profile,
+                  unsigned parity, struct error *error) {
+    const struct profile_info *info = &profile->info;
+    /* Small ticks take few bytes, and files of one JVM must agree on tick 0 to be joined. */
+    int64_t origin = info->jvm_start > 0 ? MIN(info->jvm_start, info->start) : info->start;
+    *encoder = (struct encoder){
+        .options = options, .origin = origin, .file_start = info->start, .time = info->start, .stacks.parity = parity};
+    description_append_machine(&encoder->machine, info->start - origin);
+    return thread_pool_open(&encoder->threads, options, origin, error);
+}
+
+void encoder_close(struct encoder *encoder) {
+    buffer_free(&encoder->machine);
+    buffer_free(&encoder->block);
+    buffer_free(&encoder->checkpoint);
+    stack_pools_free(&encoder->stacks);
+    thread_pool_close(&encoder->threads);
+    lifetimes_free(&encoder->lifetimes);
+    ARRAY_FREE(&encoder->runs);
+}
+
+static size_t begin_event(struct encoder *encoder, enum jfr_type type, int64_t time) {
+    size_t event = wire_begin_event(&encoder->block, type);
+    wire_number(&encoder->block, time - encoder->origin);
+    return event;
+}
+
+static long utc_offset(int64_t epoch_ns) {
+    time_t seconds = epoch_ns / NS_PER_S;
+    struct tm local;
+    return localtime_r(&seconds, &local) ? local.tm_gmtoff : 0;
+}
+
+/* A chunk begins only when it gets content, so that a file never ends in an empty one. */
+static void enter_chunk(struct encoder *encoder, const struct profile_info *info) {
+    if (encoder->is_in_chunk)
+        return;
+    encoder->is_in_chunk = true;
+    encoder->weights[SAMPLE_CPU] = encoder->weights[SAMPLE_WALL] = encoder->losses = NOT_STATED;
+    encoder->header = (struct chunk_header){.metadata = CHUNK_HEADER_SIZE,
+                                            .start_epoch_ns = encoder->time + info->epoch_offset,
+                                            .start_ticks = encoder->time - encoder->origin};
+    struct buffer *out = &encoder->block;
+    buffer_append(out, (const char[CHUNK_HEADER_SIZE]){0}, CHUNK_HEADER_SIZE);
+    schema_append_metadata(out, utc_offset(encoder->header.start_epoch_ns));
+
+    size_t event = begin_event(encoder, JFR_CLOCK, encoder->time);
+    wire_number(out, encoder->time);
+    wire_end_event(out, event);
+    buffer_append(out, encoder->machine.bytes, encoder->machine.length);
+    description_append_recording(out, encoder->header.start_ticks, info, encoder->options,
+                                 thread_pool_hides_names(&encoder->threads));
+}
+
+static void state_weight(struct encoder *encoder, enum sample_kind kind, uint64_t weight, int64_t time) {
+    if (encoder->weights[kind] == weight)
+        return;
+    encoder->weights[kind] = weight;
+    size_t event = begin_event(encoder, JFR_SAMPLE_WEIGHT, time);
+    wire_number(&encoder->block, kind == SAMPLE_WALL);
+    wire_number(&encoder->block, weight);
+    wire_end_event(&encoder->block, event);
+}
+
+static size_t begin_sample(struct encoder *encoder, const struct profile *profile, enum jfr_type type,
+                           const struct tally_key *key, int64_t time) {
+    enum jfr_state wall_state = key->state == STATE_RUNNING ? JFR_STATE_RUNNABLE : JFR_STATE_SLEEPING;
+    size_t event = begin_event(encoder, type, time);
+    wire_number(&encoder->block, thread_pool_key(&encoder->threads, profile, key->label));
+    wire_number(&encoder->block, stack_pools_key(&encoder->stacks, profile, key->stack));
+    wire_number(&encoder->block, key->kind == SAMPLE_CPU ? JFR_STATE_CPU : wall_state);
+    return event;
+}
+
+static void end_run(struct encoder *encoder, const struct profile *profile, struct wall_run *run) {
+    while (run->count > 0) {
+        uint64_t count = MIN(run->count, INT32_MAX);
+        state_weight(encoder, SAMPLE_WALL, run->weight, run->first);
+        size_t event = begin_sample(encoder, profile, JFR_WALL_SAMPLE, &run->key, run->first);
+        wire_number(&encoder->block, count);
+        wire_number(&encoder->block, run->last - run->first);
+        wire_end_event(&encoder->block, event);
+        run->count -= count;
+    }
+}
+
+static struct wall_run *run_of(struct encoder *encoder, uint32_t thread) {
+    while (encoder->runs.count <= thread) {
+        if (!ARRAY_PUSH(&encoder->runs, (struct wall_run){0})) {
+            encoder->block.failed = true;
+            return NULL;
+        }
+    }
+    return &encoder->runs.items[thread];
+}
+
+static void add_equal_samples(struct encoder *encoder, const struct profile *profile, const struct tally_key *key,
+                              int64_t time, uint64_t count, uint64_t weight) {
+    if (count == 0)
+        return;
+    if (key->kind == SAMPLE_WALL) {
+        struct wall_run *run = run_of(encoder, profile_label(profile, key->label)->thread);
+        if (!run)
+            return;
+        if (memcmp(&run->key, key, sizeof *key) != 0 || run->weight != weight || time < run->last)
+            end_run(encoder, profile, run);
+        /* Where wall time is the only event, running threads fill the views that know only jdk.ExecutionSample. */
+        if (key->state != STATE_RUNNING || profile->info.kind != SAMPLE_WALL) {
+            *run = (struct wall_run){*key, run->count > 0 ? run->first : time, time, run->count + count, weight};
+            return;
+        }
+    }
+    state_weight(encoder, key->kind, weight, time);
+    for (uint64_t i = 0; i < count && !encoder->block.failed; i++)
+        wire_end_event(&encoder->block, begin_sample(encoder, profile, JFR_EXECUTION_SAMPLE, key, time));
+}
+
+void encoder_add_sample(struct encoder *encoder, const struct profile *profile, const struct sample *sample) {
+    if (sample->count == 0)
+        return;
+    enter_chunk(encoder, &profile->info);
+    int64_t time = sample->time != 0 ? sample->time : encoder->time;
+    uint64_t weight = sample->ns / sample->count;
+    uint64_t heavier = sample->ns % sample->count;
+    add_equal_samples(encoder, profile, &sample->key, time, sample->count - heavier, weight);
+    add_equal_samples(encoder, profile, &sample->key, time, heavier, weight + 1);
+}
+
+void encoder_add_span(struct encoder *encoder, const struct profile *profile, const struct span *span) {
+    enter_chunk(encoder, &profile->info);
+    struct buffer *out = &encoder->block;
+    size_t event = begin_event(encoder, JFR_THREAD_NAME, span->start);
+    wire_number(out, MAX(span->end - span->start, 0));
+    wire_number(out, thread_pool_key(&encoder->threads, profile, span->label));
+    struct shown_name name = thread_pool_name(&encoder->threads, profile, span->label);
+    wire_text(out, name.text);
+    wire_number(out, name.origin);
+    wire_number(out, span->start_exact);
+    wire_number(out, span->end_exact);
+    wire_end_event(out, event);
+}
+
+void encoder_add_lifetimes(struct encoder *encoder, struct profile *profile) {
+    enter_chunk(encoder, &profile->info);
+    lifetimes_append(&encoder->lifetimes, &encoder->threads, profile, encoder->file_start, &encoder->block);
+}
+
+bool encoder_chunk_is_full(const struct encoder *encoder, int64_t now) {
+    return encoder->is_in_chunk &&
+           (encoder->header.size + encoder->block.length >= (uint64_t)encoder->options->chunksize ||
+            now - encoder->origin - encoder->header.start_ticks >= encoder->options->chunktime);
+}
+
+/* Counters are stated at both ends of a chunk, and whenever something was lost. */
+static void add_counters(struct encoder *encoder, const struct profile_info *info, bool ends_chunk) {
+    uint64_t losses = 0;
+    for (size_t i = 0; i < COUNTER_COUNT; i++)
+        losses += counter_info[i].is_loss ? info->counters[i] : 0;
+    if (ends_chunk || losses != encoder->losses)
+        description_append_counters(&encoder->block, encoder->time - encoder->origin, info);
+    encoder->losses = losses;
+}
+
+static void append_checkpoint(struct encoder *encoder, unsigned pool_count) {
+    struct buffer *out = &encoder->block;
+    uint64_t position = encoder->header.size + encoder->block.length;
+    uint64_t previous = encoder->header.last_checkpoint;
+    size_t event = chunk_begin_checkpoint(out, encoder->time - encoder->origin, previous ? position - previous : 0);
+    wire_number(out, pool_count);
+    buffer_append(out, encoder->checkpoint.bytes, encoder->checkpoint.length);
+    wire_end_event(out, event);
+}
+
+static void add_checkpoint(struct encoder *encoder) {
+    struct buffer *pools = &encoder->checkpoint;
+    buffer_clear(pools);
+    unsigned pool_count = encoder->header.size == 0 ? schema_append_fixed_pools(pools) : 0;
+    pool_count += pool_drain(&encoder->threads.pool, JFR_THREAD, pools);
+    pool_count += stack_pools_drain(&encoder->stacks, pools);
+
+    /* Padding goes before the checkpoint and depends on its size. The size does not depend on the position. */
+    size_t events_end = encoder->block.length;
+    if (pool_count > 0)
+        append_checkpoint(encoder, pool_count);
+    size_t size = encoder->block.length - events_end;
+    encoder->block.length = events_end;
+    appender_pad(&encoder->block, encoder->length, size);
+    if (pool_count > 0) {
+        uint64_t position = encoder->header.size + encoder->block.length;
+        append_checkpoint(encoder, pool_count);
+        encoder->header.last_checkpoint = position;
+    }
+}
+
+bool encoder_seal(struct encoder *encoder, const struct profile *profile, int64_t now, bool ends_chunk) {
+    enter_chunk(encoder, &profile->info);
+    encoder->time = MAX(encoder->time, now);
+    for (size_t i = 0; i < encoder->runs.count; i++)
+        end_run(encoder, profile, &encoder->runs.items[i]);
+    add_counters(encoder, &profile->info, ends_chunk);
+    if (encoder->block.length > 0)
+        add_checkpoint(encoder);
+    if (encoder->block.failed || encoder->checkpoint.failed || encoder->machine.failed ||
+        encoder->threads.pool.entries.failed)
+        return false;
+
+    bool starts_chunk = encoder->header.size == 0;
+    encoder->length += encoder->block.length;
+    encoder->header.size += encoder->block.length;
+    encoder->header.duration = encoder->time - encoder->origin - encoder->header.start_ticks;
+    if (starts_chunk)
+        chunk_encode_header(&encoder->header, encoder->block.bytes);
+    thread_pool_refresh(&encoder->threads, profile);
+    if (ends_chunk) {
+        encoder->is_in_chunk = false;
+        stack_pools_free(&encoder->stacks);
+        pool_free(&encoder->threads.pool);
+    }
+    return true;
+}
+
+bool encoder_end_profile(struct encoder *encoder, const struct profile *profile) {
+    encoder->stacks.parity ^= 1;
+    encoder->runs.count = 0;
+    thread_pool_end_profile(&encoder->threads);
+    return lifetimes_end_profile(&encoder->lifetimes, profile);
+}

@@ -1,0 +1,108 @@
+#include "output/jfr/stack_pools.h"
+
+#include "output/jfr/wire.h"
+
+enum {
+    KEY_NULL,
+    KEY_NO_PARAMETERS, /* the symbol that stands as descriptor of all that is not Java: readers parse it */
+    KEY_FIRST,
+};
+
+enum {
+    MODIFIER_NATIVE = 0x100
+};
+
+static uint64_t key_of(const struct stack_pools *pools, uint32_t id) {
+    return KEY_FIRST + 2 * (uint64_t)id + pools->parity;
+}
+
+static uint64_t symbol_key(struct stack_pools *pools, const struct profile *profile, uint32_t text) {
+    uint64_t key = key_of(pools, text);
+    if (pool_add(&pools->symbols, key))
+        wire_symbol(&pools->symbols.entries, profile_text(profile, text));
+    return key;
+}
+
+static uint64_t no_parameters_key(struct stack_pools *pools) {
+    if (pool_add(&pools->symbols, KEY_NO_PARAMETERS))
+        wire_symbol(&pools->symbols.entries, text_of("()V"));
+    return KEY_NO_PARAMETERS;
+}
+
+static uint64_t class_key(struct stack_pools *pools, const struct profile *profile, uint32_t holder) {
+    uint64_t key = key_of(pools, holder);
+    if (pool_add(&pools->classes, key)) {
+        struct buffer *out = &pools->classes.entries;
+        wire_number(out, KEY_NULL); /* class loader */
+        wire_number(out, symbol_key(pools, profile, holder));
+        wire_number(out, KEY_NULL); /* package */
+        wire_number(out, 0);        /* modifiers */
+    }
+    return key;
+}
+
+static uint64_t method_key(struct stack_pools *pools, const struct profile *profile, uint32_t id) {
+    uint64_t key = key_of(pools, id);
+    if (!pool_add(&pools->methods, key))
+        return key;
+    const struct function *function = profile_function(profile, id);
+    bool is_java = function->kind == FUNCTION_JAVA;
+    bool has_name = function->name != profile->empty_text;
+    struct buffer *out = &pools->methods.entries;
+    wire_number(out, class_key(pools, profile, function->holder));
+    wire_number(out, symbol_key(pools, profile, has_name || is_java ? function->name : function->holder));
+    bool has_descriptor = is_java && function->signature != profile->empty_text;
+    wire_number(out, has_descriptor ? symbol_key(pools, profile, function->signature) : no_parameters_key(pools));
+    wire_number(out, is_java ? 0 : MODIFIER_NATIVE);
+    wire_number(out, false); /* hidden */
+
+    if (!has_descriptor && pool_add(&pools->native_functions, key)) {
+        out = &pools->native_functions.entries;
+        wire_number(out, function->kind);
+        wire_number(out, symbol_key(pools, profile, function->name));
+        wire_number(out, symbol_key(pools, profile, function->signature));
+    }
+    return key;
+}
+
+static bool is_truncated(const struct profile *profile, struct stack stack) {
+    if (stack.depth == 0)
+        return false;
+    const struct function *root =
+        profile_function(profile, profile_frame(profile, stack.frames[stack.depth - 1])->function);
+    return root->kind == FUNCTION_MARKER && text_equals(profile_text(profile, root->name), text_of("[truncated]"));
+}
+
+uint64_t stack_pools_key(struct stack_pools *pools, const struct profile *profile, uint32_t stack) {
+    uint64_t key = key_of(pools, stack);
+    if (!pool_add(&pools->stacks, key))
+        return key;
+    struct stack trace = profile_stack(profile, stack);
+    struct buffer *out = &pools->stacks.entries;
+    wire_number(out, is_truncated(profile, trace));
+    wire_number(out, trace.depth);
+    for (size_t i = 0; i < trace.depth; i++) {
+        const struct frame *frame = profile_frame(profile, trace.frames[i]);
+        wire_number(out, method_key(pools, profile, frame->function));
+        wire_number(out, (uint32_t)frame->line);
+        wire_number(out, (uint32_t)frame->bci);
+        wire_number(out, frame->type == FRAME_C1 ? JFR_FRAME_C1 : frame->type);
+    }
+    return key;
+}
+
+unsigned stack_pools_drain(struct stack_pools *pools, struct buffer *out) {
+    unsigned count = pool_drain(&pools->symbols, JFR_SYMBOL, out);
+    count += pool_drain(&pools->classes, JFR_CLASS, out);
+    count += pool_drain(&pools->native_functions, JFR_NATIVE_FUNCTION, out);
+    count += pool_drain(&pools->methods, JFR_METHOD, out);
+    return count + pool_drain(&pools->stacks, JFR_STACK_TRACE, out);
+}
+
+void stack_pools_free(struct stack_pools *pools) {
+    pool_free(&pools->symbols);
+    pool_free(&pools->classes);
+    pool_free(&pools->methods);
+    pool_free(&pools->native_functions);
+    pool_free(&pools->stacks);
+}

@@ -1,0 +1,22 @@
+/* The constant pools behind stack traces. Each entry is written once a chunk, when first used. Not for the handler. */
+#pragma once
+
+#include "output/jfr/pool.h"
+
+struct stack_pools {
+    /* JDK readers keep a key's value from the chunk before, so successive profiles use odd and even keys in turn. */
+    unsigned parity;
+    struct pool symbols;
+    struct pool classes;
+    struct pool methods;
+    struct pool native_functions;
+    struct pool stacks;
+};
+
+uint64_t stack_pools_key(struct stack_pools *pools, const struct profile *profile, uint32_t stack);
+
+/* As pool_drain. An entry refers only to those before it. */
+unsigned stack_pools_drain(struct stack_pools *pools, struct buffer *out);
+
+/* Leaves empty pools, fit for the next chunk. */
+void stack_pools_free(struct stack_pools *pools);

@@ -1,0 +1,58 @@
+#include "output/jfr/writer.h"
+
+#include "output/jfr/encoder.h"
+
+struct writer {
+    struct encoder encoder;
+    struct profile *profile;
+    struct buffer *out;
+};
+
+static void end_chunk(struct writer *writer, int64_t time) {
+    struct buffer *block = &writer->encoder.block;
+    writer->out->failed |= !encoder_seal(&writer->encoder, writer->profile, time, true);
+    buffer_append(writer->out, block->bytes, block->length);
+    buffer_clear(block);
+}
+
+/* The timeline has no nanoseconds, so each sample gets its tally's mean. */
+static void add_samples(struct writer *writer, uint32_t tally, int64_t time, uint64_t count) {
+    struct tally_value value = writer->profile->tally_values.items[tally];
+    if (count == 0 || value.count == 0 || writer->out->failed)
+        return;
+    if (encoder_chunk_is_full(&writer->encoder, time))
+        end_chunk(writer, time);
+    struct sample sample = {*profile_tally(writer->profile, tally), time, count, value.ns / value.count * count};
+    encoder_add_sample(&writer->encoder, writer->profile, &sample);
+}
+
+static void write_profile(struct writer *writer, uint64_t *on_timeline) {
+    struct profile *profile = writer->profile;
+    timeline_sort(&profile->timeline);
+    for (size_t i = 0; i < profile->timeline.points.count; i++) {
+        struct timeline_point point = profile->timeline.points.items[i];
+        /* A coarse timeline rounds times down, but no sample may precede its thread. */
+        uint32_t thread = profile_label(profile, profile_tally(profile, point.tally)->label)->thread;
+        add_samples(writer, point.tally, MAX(point.time, profile->threads.items[thread].start), point.count);
+        on_timeline[point.tally] += point.count;
+    }
+    for (uint32_t tally = 0; tally < profile->tally_values.count; tally++) {
+        uint64_t count = profile->tally_values.items[tally].count;
+        add_samples(writer, tally, profile->info.end, count - MIN(count, on_timeline[tally]));
+    }
+    for (size_t i = 0; i < profile->spans.count; i++)
+        encoder_add_span(&writer->encoder, profile, &profile->spans.items[i]);
+    encoder_add_lifetimes(&writer->encoder, profile);
+    end_chunk(writer, profile->info.end);
+}
+
+bool jfr_write(struct profile *profile, const struct options *options, struct buffer *out, struct error *error) {
+    struct writer writer = {.profile = profile, .out = out};
+    uint64_t *on_timeline = calloc(profile->tally_values.count, sizeof *on_timeline);
+    bool ok = encoder_open(&writer.encoder, options, profile, 0, error) && (on_timeline || error_no_memory(error));
+    if (ok)
+        write_profile(&writer, on_timeline);
+    encoder_close(&writer.encoder);
+    free(on_timeline);
+    return ok && (!out->failed || error_no_memory(error));
+}

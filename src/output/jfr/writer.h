@@ -1,0 +1,8 @@
+/* Writes a whole profile as JFR, for a recording that was not streamed. Not for the handler. */
+#pragma once
+
+#include "options/options.h"
+#include "profile/profile.h"
+
+/* Appends to `out`. It sorts the profile's timeline, and may add labels. */
+bool jfr_write(struct profile *profile, const struct options *options, struct buffer *out, struct error *error);
