@@ -14,6 +14,7 @@ enum {
     OPTIONS_MAX_LENGTH = 65536,
     OPTIONS_MAX_REPEATS = 64,
     OPTIONS_MAX_RULES_SIZE = 1 << 20,
+    OPTIONS_SUMMARY_NAMES = 30,
 };
 
 enum action {
@@ -97,8 +98,8 @@ struct options {
     bool lib;
     bool ann;
     bool total;
-    bool summary;
-    int64_t flat; /* how many to list; 0: none */
+    int64_t summary; /* how many to list; 0: none */
+    int64_t flat;
     int64_t traces;
     bool overhead;
     const char *title;

@@ -64,7 +64,8 @@ const struct option_row option_rows[] = {
     FORMAT("flamegraph", FORMAT_HTML, "A report with names, a timeline and a flame graph (`.html`)."),
     FORMAT("firefox", FORMAT_FIREFOX, "A profile for the Firefox Profiler (`.json`)."),
     FORMAT("jfr", FORMAT_JFR, "A Flight Recorder file (`.jfr`). Given at the start, it is written as samples come."),
-    ROW(FORMATS, summary, FLAG, NULL, "Text: names ranked by their share (`.txt`).", ),
+    ROW(FORMATS, summary, NUMBER, "N", "Text: the N names with the largest share (`.txt`). Default: 30.",
+        .bare = OPTIONS_SUMMARY_NAMES, RANGE(1, 1000000, "1 to 1000000")),
     ROW(FORMATS, flat, NUMBER, "N", "Text: the N hottest methods. Default: 200.", ANY_LIST_LENGTH),
     ROW(FORMATS, traces, NUMBER, "N", "Text: the N hottest stacks. Default: 200.", ANY_LIST_LENGTH),
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/glob.h"
 #include "profile/traces.h"
 
 int32_t collapsed_cut_tid(struct text *name) {
@@ -22,9 +23,15 @@ int32_t collapsed_cut_tid(struct text *name) {
 }
 
 bool collapsed_is_marker(struct text name) {
-    static const char *const markers[] = {"truncated", "unknown", "no_frames", "vdso"};
+    /* tagent's and async-profiler's */
+    static const char *const markers[] = {
+        "GC_active",   "break_*",       "broken_stack",     "deoptimization", "foreign_stack",
+        "freed_code",  "frozen_frames", "memlimit reached", "no_Java_frame",  "no_class_load",
+        "no_frames",   "not_walkable*", "safepoint",        "skipped",        "storage_overflow",
+        "thread_exit", "truncated",     "unknown",          "unknown_*",      "vdso",
+    };
     for (size_t i = 0; i < COUNT_OF(markers); i++)
-        if (text_equals(name, text_of(markers[i])))
+        if (glob_matches(text_of(markers[i]), name, false))
             return true;
     return false;
 }
@@ -36,7 +43,7 @@ static void append_thread(struct buffer *out, const struct view *view, const str
     if (name->tid != 0) {
         text_append_escaped(out, text, ";");
         buffer_printf(out, "%stid=%d", text.length > 0 ? " " : "", name->tid);
-    } else if (name->origin != ORIGIN_PLACEHOLDER && collapsed_is_marker(text)) {
+    } else if (collapsed_is_marker(text)) {
         buffer_printf(out, "\\x%02x", text.bytes[0]);
         text_append_escaped(out, text_from(text, 1), ";");
     } else {
@@ -90,7 +97,7 @@ static void append_line(struct buffer *out, const struct view *view, const struc
         struct extent extent = escaped->by_text[trace->frames[i]];
         if (i > 0 || trace->name != NO_ID)
             buffer_append_byte(out, ';');
-        buffer_append(out, escaped->bytes.bytes + extent.start, extent.length);
+        buffer_append(out, buffer_string(&escaped->bytes) + extent.start, extent.length);
     }
     buffer_printf(out, " %" PRIu64 "\n", view_value(view, trace->value));
 }

@@ -1,7 +1,9 @@
 #include "output/output.h"
 
 #include "output/collapsed.h"
+#include "output/firefox/firefox.h"
 #include "output/jfr/writer.h"
+#include "output/summary/summary.h"
 #include "profile/naming.h"
 
 bool output_check_options(const struct options *options, struct error *error) {
@@ -15,6 +17,10 @@ static bool write_view(const struct view *view, struct buffer *out, struct error
     switch (format) {
     case FORMAT_COLLAPSED:
         return collapsed_write(view, out) || error_no_memory(error);
+    case FORMAT_SUMMARY:
+        return summary_write(view, out) || error_no_memory(error);
+    case FORMAT_FIREFOX:
+        return firefox_write(view, out, error);
     default:
         return error_set(error, STATUS_BAD_OPTION, "cannot write %s files", format_extension(format));
     }

@@ -68,6 +68,13 @@ static bool apply_groups(struct naming *naming, struct shown_name *shown) {
     return !out->failed;
 }
 
+bool naming_group(struct naming *naming, struct text *name) {
+    struct shown_name shown = {.text = *name, .ungrouped = *name};
+    bool ok = apply_groups(naming, &shown);
+    *name = shown.text;
+    return ok;
+}
+
 bool naming_show(struct naming *naming, const struct profile *profile, uint32_t label, struct shown_name *shown) {
     const struct label *record = profile_label(profile, label);
     struct text name = profile_text(profile, record->name);

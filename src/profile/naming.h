@@ -34,5 +34,8 @@ bool naming_show(struct naming *naming, const struct profile *profile, uint32_t 
 
 bool naming_has_groups(const struct naming *naming);
 
+/* Applies the groups to a name that is no label's, such as a thread's first. False when memory ran out. */
+bool naming_group(struct naming *naming, struct text *name);
+
 /* Lets another profile follow, under the same rules. */
 void naming_forget_profile(struct naming *naming);

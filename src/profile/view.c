@@ -51,7 +51,7 @@ static bool add_label(struct builder *builder, uint32_t label) {
         return false;
     name.tid = shown.tid;
     name.origin = shown.origin;
-    name.is_grouped = shown.is_grouped;
+    name.is_grouped = view->labels[label].is_grouped = shown.is_grouped;
     name.is_virtual = profile_label(view->profile, label)->is_virtual;
 
     /* Lines without a thread must stay apart from the empty name, which no tid is needed for. */
@@ -59,6 +59,22 @@ static bool add_label(struct builder *builder, uint32_t label) {
     const uint64_t *known = map_find(&builder->name_of_key, key);
     view->labels[label].name = (uint32_t)(known ? *known : view->names.count);
     return known || (map_put(&builder->name_of_key, key, view->names.count) && ARRAY_PUSH(&view->names, name));
+}
+
+static bool add_thread_texts(struct builder *builder) {
+    struct view *view = builder->view;
+    const struct profile *profile = view->profile;
+    for (size_t thread = 0; thread < profile->threads.count; thread++) {
+        struct text name = profile_text(profile, profile->threads.items[thread].first_name);
+        if (!naming_group(builder->naming, &name) || !add_text(view, name, &view->thread_texts[thread]))
+            return false;
+    }
+    for (uint32_t id = 0; id < interner_count(&profile->labels); id++) {
+        const struct label *label = profile_label(profile, id);
+        if (!label->is_virtual && label->name == profile->threads.items[label->thread].first_name)
+            view->thread_texts[label->thread] = view->names.items[view->labels[id].name].text;
+    }
+    return true;
 }
 
 static bool add_frame(struct builder *builder, uint32_t frame) {
@@ -89,7 +105,7 @@ static bool add_texts(struct builder *builder) {
     for (uint32_t frame = 0; frame < interner_count(&profile->frames); frame++)
         if (!add_frame(builder, frame))
             return false;
-    return true;
+    return add_thread_texts(builder);
 }
 
 /* A pattern may be written for the name before or after grouping, or copied from a collapsed line. */
@@ -172,11 +188,12 @@ bool view_open(struct view *view, const struct profile *profile, const struct op
     if (!builder.naming)
         return false;
     view->labels = calloc(interner_count(&profile->labels), sizeof *view->labels);
+    view->thread_texts = calloc(profile->threads.count, sizeof *view->thread_texts);
     view->function_texts = calloc(interner_count(&profile->functions), sizeof *view->function_texts);
     view->frame_texts = calloc(interner_count(&profile->frames), sizeof *view->frame_texts);
     view->kept = calloc(interner_count(&profile->tallies), sizeof *view->kept);
-    bool ok = view->labels && view->function_texts && view->frame_texts && view->kept && add_texts(&builder) &&
-              match_patterns(&builder);
+    bool ok = view->labels && view->thread_texts && view->function_texts && view->frame_texts && view->kept &&
+              add_texts(&builder) && match_patterns(&builder);
     if (ok)
         keep_tallies(&builder);
     else
@@ -193,6 +210,7 @@ void view_close(struct view *view) {
     interner_free(&view->texts);
     ARRAY_FREE(&view->names);
     free(view->labels);
+    free(view->thread_texts);
     free(view->function_texts);
     free(view->frame_texts);
     free(view->kept);

@@ -21,6 +21,7 @@ struct view_name {
 struct view_label {
     uint32_t name;      /* index into `names` */
     uint32_t ungrouped; /* text: the name after derived labels and before groups */
+    bool is_grouped;
 };
 
 struct view {
@@ -29,6 +30,7 @@ struct view {
     struct interner texts;
     ARRAY(struct view_name) names;
     struct view_label *labels; /* by label id */
+    uint32_t *thread_texts;    /* by thread id: its first name, after derived labels and groups */
     uint32_t *function_texts;  /* by function id: under simple, dot, sig, norm and lib */
     uint32_t *frame_texts;     /* by frame id: the same, with the mark of `ann` */
     bool *kept;                /* by tally id: has samples, is of the main event and passes include and exclude */

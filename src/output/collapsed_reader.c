@@ -1,0 +1,236 @@
+#include "output/collapsed_reader.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/map.h"
+#include "output/collapsed.h"
+#include "profile/function_text.h"
+#include "profile/naming.h"
+
+enum {
+    BLOCK_SIZE = 1 << 16
+};
+
+struct collapsed_reader {
+    struct profile *profile;
+    struct interner spellings; /* frames as the files write them, so that each is taken apart once */
+    ARRAY(uint32_t) frame_of_spelling;
+    struct map thread_of_tid;
+    ARRAY(uint32_t) stack;
+    struct buffer input; /* from the start of a line on */
+    struct buffer unescaped;
+    uint64_t total;
+};
+
+#define refuse(error, ...) error_set(error, STATUS_BAD_FILE, __VA_ARGS__)
+
+struct collapsed_reader *collapsed_reader_new(struct profile *profile) {
+    struct collapsed_reader *reader = calloc(1, sizeof *reader);
+    if (reader)
+        reader->profile = profile;
+    return reader;
+}
+
+void collapsed_reader_free(struct collapsed_reader *reader) {
+    if (!reader)
+        return;
+    interner_free(&reader->spellings);
+    ARRAY_FREE(&reader->frame_of_spelling);
+    map_free(&reader->thread_of_tid);
+    ARRAY_FREE(&reader->stack);
+    buffer_free(&reader->input);
+    buffer_free(&reader->unescaped);
+    free(reader);
+}
+
+static bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static bool contains(struct text text, const char *part) {
+    return memmem(text.bytes, text.length, part, strlen(part)) != NULL;
+}
+
+/* How much of a frame is a Java class. 0 for C and C++ functions, their compiler's clones, and libraries. */
+static size_t class_length(struct text frame) {
+    struct text method = text_cut(&frame, '(');
+    const char *dot = memrchr(method.bytes, '.', method.length);
+    if (!dot || dot == method.bytes + method.length - 1 || is_digit(dot[1]) || method.bytes[0] == '/' ||
+        method.bytes[0] == '[' || contains(method, "::") || contains(method, " ") || contains(method, "`") ||
+        text_ends_with(method, ".so") || text_ends_with(method, ".cold"))
+        return 0;
+    return (size_t)(dot - method.bytes);
+}
+
+static uint32_t add_frame(struct profile *profile, struct text text) {
+    int type = frame_type_of_annotation(text);
+    struct text annotation = text_from(text, text.length - (type < 0 ? 0 : FRAME_ANNOTATION_LENGTH));
+    text.length -= annotation.length;
+    struct text class = {text.bytes, class_length(text)};
+    if (type < 0)
+        type = class.length > 0 ? FRAME_COMPILED : contains(text, "::") ? FRAME_CPP : FRAME_NATIVE;
+    struct text name = text_from(text, class.length > 0 ? class.length + 1 : 0);
+    uint32_t function = profile_add_function(profile, FUNCTION_VERBATIM, class, name, annotation);
+    return profile_add_frame(profile, (struct frame){.function = function, .type = (uint32_t)type});
+}
+
+static bool unescape(struct collapsed_reader *reader, struct text *text) {
+    if (!memchr(text->bytes, '\\', text->length))
+        return true;
+    buffer_clear(&reader->unescaped);
+    text_append_unescaped(&reader->unescaped, *text);
+    *text = text_of_buffer(&reader->unescaped);
+    return !reader->unescaped.failed;
+}
+
+/* This and the next two give PROFILE_OVERFLOW when memory ran out. */
+static uint32_t read_frame(struct collapsed_reader *reader, struct text spelling) {
+    uint32_t id = interner_add(&reader->spellings, spelling.bytes, spelling.length);
+    if (id == reader->frame_of_spelling.count && unescape(reader, &spelling) &&
+        !ARRAY_PUSH(&reader->frame_of_spelling, add_frame(reader->profile, spelling)))
+        return PROFILE_OVERFLOW;
+    return id < reader->frame_of_spelling.count ? reader->frame_of_spelling.items[id] : PROFILE_OVERFLOW;
+}
+
+static uint32_t read_stack(struct collapsed_reader *reader, struct text frames) {
+    reader->stack.count = 0;
+    if (!ARRAY_RESERVE(&reader->stack, 1))
+        return PROFILE_OVERFLOW;
+    for (bool more = frames.length > 0; more;) {
+        const char *separator = memrchr(frames.bytes, ';', frames.length);
+        size_t start = separator ? (size_t)(separator - frames.bytes) + 1 : 0;
+        if (!ARRAY_PUSH(&reader->stack, read_frame(reader, text_from(frames, start))))
+            return PROFILE_OVERFLOW;
+        more = separator != NULL;
+        frames.length = start - more;
+    }
+    return profile_add_stack(reader->profile, reader->stack.items, reader->stack.count);
+}
+
+/* `name` has NULL bytes on a line without a thread. */
+static uint32_t read_label(struct collapsed_reader *reader, struct text name, int32_t tid) {
+    struct profile *profile = reader->profile;
+    const uint64_t *known = map_find(&reader->thread_of_tid, (uint64_t)tid);
+    struct profile_thread thread = {.tid = tid, .first_name = profile->empty_text};
+    struct label label = {.name = profile->empty_text, .origin = ORIGIN_PLACEHOLDER};
+    if (name.bytes) {
+        if (!unescape(reader, &name))
+            return PROFILE_OVERFLOW;
+        thread.first_name = label.name = profile_add_text(profile, name);
+        label.origin = text_starts_with(name, DERIVED_MARK) ? ORIGIN_DERIVED : ORIGIN_JAVA;
+    }
+    label.thread = known ? (uint32_t)*known : profile_add_thread(profile, thread);
+    if (!known && !map_put(&reader->thread_of_tid, (uint64_t)tid, label.thread))
+        return PROFILE_OVERFLOW;
+    return profile_add_label(profile, label);
+}
+
+/* Takes the thread off the front, if there is one. async-profiler leaves a name's semicolons as they are. */
+static struct text cut_thread(struct text *frames, int32_t *tid) {
+    *tid = 0;
+    if (frames->bytes[0] != '[')
+        return (struct text){0};
+    struct text rest = *frames;
+    struct text part = text_cut(&rest, ';');
+    bool is_first = true;
+    for (; !text_ends_with(part, "]") && rest.length > 0; is_first = false)
+        part = text_cut(&rest, ';');
+    if (!text_ends_with(part, "]"))
+        return (struct text){0};
+    struct text name = {frames->bytes + 1, (size_t)(part.bytes - frames->bytes) + part.length - 2};
+    *tid = collapsed_cut_tid(&name);
+    if (*tid == 0 && (!is_first || collapsed_is_marker(name)))
+        return (struct text){0};
+    *frames = rest;
+    return name;
+}
+
+static bool cut_count(struct text *line, uint64_t *count, struct error *error) {
+    size_t start = line->length;
+    while (start > 0 && is_digit(line->bytes[start - 1]))
+        start--;
+    struct text digits = text_from(*line, start);
+    if (digits.length == 0 || start == 0 || (line->bytes[start - 1] != ' ' && line->bytes[start - 1] != '\t')) {
+        struct text end = text_from(*line, line->length - MIN(line->length, 40));
+        return refuse(error, "expected frames, a space and a whole number, but the line ends in '%.*s'",
+                      (int)end.length, end.bytes);
+    }
+    *count = 0;
+    for (size_t i = 0; i < digits.length; i++)
+        if (__builtin_mul_overflow(*count, 10, count) || __builtin_add_overflow(*count, digits.bytes[i] - '0', count))
+            return refuse(error, "the count does not fit in 64 bits");
+    *line = text_trim((struct text){line->bytes, start});
+    return true;
+}
+
+static bool read_line(struct collapsed_reader *reader, struct text line, struct error *error) {
+    line = text_trim(text_without_bom(line)); /* any line can have one once files are joined */
+    if (line.length == 0)
+        return true;
+    if (memchr(line.bytes, '\0', line.length) || memchr(line.bytes, '\r', line.length))
+        return refuse(error, "not a collapsed file: expected UTF-8 text with LF or CRLF line ends");
+    struct sample sample = {.key.kind = reader->profile->info.kind};
+    if (!cut_count(&line, &sample.count, error))
+        return false;
+    if (__builtin_add_overflow(reader->total, sample.count, &reader->total))
+        return refuse(error, "the counts add up to more than 64 bits hold");
+    int32_t tid;
+    struct text name = cut_thread(&line, &tid);
+    sample.key.label = read_label(reader, name, tid);
+    sample.key.stack = read_stack(reader, line);
+    sample.ns = sample.count;
+    profile_add_sample(reader->profile, &sample);
+    if (sample.key.label == PROFILE_OVERFLOW || sample.key.stack == PROFILE_OVERFLOW)
+        return error_set(error, STATUS_NO_RESOURCES, "out of memory for distinct stacks, at %zu MB",
+                         profile_bytes(reader->profile) >> 20);
+    return true;
+}
+
+/* Appends a block to the input, or a last line end when the file is over. */
+static bool read_block(struct buffer *input, int fd, bool *is_over, struct error *error) {
+    if (!buffer_reserve(input, BLOCK_SIZE))
+        return error_no_memory(error);
+    ssize_t count;
+    do
+        count = read(fd, input->bytes + input->length, BLOCK_SIZE);
+    while (count < 0 && errno == EINTR);
+    if (count < 0)
+        return refuse(error, "cannot read: %m");
+    input->length += (size_t)count;
+    *is_over = count == 0;
+    if (*is_over)
+        buffer_append_byte(input, '\n');
+    return true;
+}
+
+static bool read_lines(struct collapsed_reader *reader, int fd, size_t *number, struct error *error) {
+    struct buffer *input = &reader->input;
+    buffer_clear(input);
+    for (bool is_over = false; !is_over;) {
+        size_t searched = input->length;
+        if (!read_block(input, fd, &is_over, error))
+            return false;
+        size_t start = 0;
+        for (;; start = searched, ++*number) {
+            const char *end = memchr(input->bytes + searched, '\n', input->length - searched);
+            searched = end ? (size_t)(end - input->bytes) : input->length;
+            if (searched - start > COLLAPSED_MAX_LINE)
+                return refuse(error, "the line is longer than %d MB", COLLAPSED_MAX_LINE >> 20);
+            if (!end)
+                break;
+            if (!read_line(reader, (struct text){input->bytes + start, searched++ - start}, error))
+                return false;
+        }
+        input->length -= start;
+        if (start > 0)
+            memmove(input->bytes, input->bytes + start, input->length);
+    }
+    return true;
+}
+
+bool collapsed_reader_read(struct collapsed_reader *reader, int fd, const char *path, struct error *error) {
+    size_t number = 1;
+    return read_lines(reader, fd, &number, error) ||
+           error_set(error, error->status, "%s:%zu: %s", path, number, error->message);
+}

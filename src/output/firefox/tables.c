@@ -1,0 +1,120 @@
+#include "output/firefox/tables.h"
+
+static uint32_t add_row(struct firefox_tables *tables, struct interner *table, const uint32_t *row, size_t columns) {
+    uint32_t id = interner_add(table, row, columns * sizeof *row);
+    tables->failed |= id == NO_ID;
+    return id;
+}
+
+uint32_t firefox_add_string(struct firefox_tables *tables, uint32_t text) {
+    return add_row(tables, &tables->strings, &text, 1);
+}
+
+static uint32_t add_call(struct firefox_tables *tables, uint32_t prefix, uint32_t text, bool is_java, uint32_t category,
+                         int32_t line) {
+    uint32_t function[] = {firefox_add_string(tables, text), is_java, category == CATEGORY_NAME};
+    uint32_t frame[] = {add_row(tables, &tables->functions, function, COUNT_OF(function)), category,
+                        line > 0 ? (uint32_t)line : NO_ID};
+    uint32_t stack[] = {add_row(tables, &tables->frames, frame, COUNT_OF(frame)), prefix};
+    return add_row(tables, &tables->stacks, stack, COUNT_OF(stack));
+}
+
+uint32_t firefox_add_stack(struct firefox_tables *tables, const struct view *view, uint32_t tally) {
+    const struct tally_key *key = profile_tally(view->profile, tally);
+    struct stack stack = profile_stack(view->profile, key->stack);
+    uint32_t id =
+        add_call(tables, NO_ID, view->names.items[view_name_of_tally(view, tally)].text, false, CATEGORY_NAME, 0);
+    for (size_t i = stack.depth; i-- > 0;) {
+        const struct frame *frame = profile_frame(view->profile, stack.frames[i]);
+        uint32_t kind = profile_function(view->profile, frame->function)->kind;
+        /* A sample takes the category of its leaf. */
+        uint32_t category = i == 0 && key->state == STATE_SLEEPING ? CATEGORY_WAITING
+                            : kind == FUNCTION_MARKER              ? CATEGORY_OTHER
+                                                                   : frame->type;
+        id = add_call(tables, id, view->frame_texts[stack.frames[i]], kind == FUNCTION_JAVA, category, frame->line);
+    }
+    return id;
+}
+
+static uint32_t cell(const struct interner *table, uint32_t row, size_t column) {
+    return ((const uint32_t *)interner_record(table, row))[column];
+}
+
+static void append_column(struct buffer *out, const char *name, const struct interner *table, size_t column,
+                          bool is_flag) {
+    buffer_printf(out, ",\"%s\":[", name);
+    for (uint32_t row = 0; row < interner_count(table); row++) {
+        uint32_t value = cell(table, row, column);
+        if (row > 0)
+            buffer_append_byte(out, ',');
+        if (is_flag || value == NO_ID)
+            buffer_append_string(out, !is_flag ? "null" : value ? "true" : "false");
+        else
+            buffer_printf(out, "%u", value);
+    }
+    buffer_append_byte(out, ']');
+}
+
+void firefox_append_constant_column(struct buffer *out, const char *name, const char *value, size_t length) {
+    buffer_printf(out, ",\"%s\":[", name);
+    for (size_t row = 0; row < length; row++) {
+        if (row > 0)
+            buffer_append_byte(out, ',');
+        buffer_append_string(out, value);
+    }
+    buffer_append_byte(out, ']');
+}
+
+static void append_functions(struct buffer *out, const struct interner *table) {
+    uint32_t length = interner_count(table);
+    buffer_printf(out, ",\n\"funcTable\":{\"length\":%u", length);
+    append_column(out, "name", table, 0, false);
+    append_column(out, "isJS", table, 1, true);
+    append_column(out, "relevantForJS", table, 2, true);
+    firefox_append_constant_column(out, "resource", "-1", length);
+    firefox_append_constant_column(out, "source", "null", length);
+    firefox_append_constant_column(out, "lineNumber", "null", length);
+    firefox_append_constant_column(out, "columnNumber", "null", length);
+    buffer_append_byte(out, '}');
+}
+
+static void append_frames(struct buffer *out, const struct interner *table) {
+    uint32_t length = interner_count(table);
+    buffer_printf(out, ",\n\"frameTable\":{\"length\":%u", length);
+    append_column(out, "func", table, 0, false);
+    append_column(out, "category", table, 1, false);
+    append_column(out, "line", table, 2, false);
+    firefox_append_constant_column(out, "subcategory", "0", length);
+    firefox_append_constant_column(out, "address", "-1", length);
+    firefox_append_constant_column(out, "inlineDepth", "0", length);
+    firefox_append_constant_column(out, "nativeSymbol", "null", length);
+    firefox_append_constant_column(out, "innerWindowID", "null", length);
+    firefox_append_constant_column(out, "column", "null", length);
+    buffer_append_byte(out, '}');
+}
+
+void firefox_append_tables(struct buffer *out, const struct firefox_tables *tables, const struct view *view) {
+    buffer_append_string(out, "{\"stringArray\":[");
+    for (uint32_t row = 0; row < interner_count(&tables->strings); row++) {
+        if (row > 0)
+            buffer_append_byte(out, ',');
+        uint32_t text = cell(&tables->strings, row, 0);
+        text_append_json(out, text == NO_ID ? text_of("Thread name") : view_text(view, text));
+    }
+    buffer_append_byte(out, ']');
+    append_functions(out, &tables->functions);
+    append_frames(out, &tables->frames);
+    buffer_printf(out, ",\n\"stackTable\":{\"length\":%u", interner_count(&tables->stacks));
+    append_column(out, "frame", &tables->stacks, 0, false);
+    append_column(out, "prefix", &tables->stacks, 1, false);
+    buffer_append_string(out, "},\n\"resourceTable\":{\"length\":0,\"lib\":[],\"name\":[],\"host\":[],\"type\":[]},"
+                              "\"nativeSymbols\":{\"length\":0,\"libIndex\":[],\"address\":[],\"name\":[],"
+                              "\"functionSize\":[]},\"sources\":{\"length\":0,\"uuid\":[],\"filename\":[]}}");
+}
+
+void firefox_free_tables(struct firefox_tables *tables) {
+    interner_free(&tables->strings);
+    interner_free(&tables->functions);
+    interner_free(&tables->frames);
+    interner_free(&tables->stacks);
+}

@@ -1,0 +1,34 @@
+/* The strings, functions, frames and stacks that all tracks share. Zeroed tables are empty. Private to this folder. */
+#pragma once
+
+#include "profile/view.h"
+
+/* The first ones are the frame types. */
+enum firefox_category {
+    CATEGORY_NAME = FRAME_TYPE_COUNT,
+    CATEGORY_WAITING,
+    CATEGORY_OTHER,
+    CATEGORY_COUNT,
+};
+
+/* Records are rows of uint32_t. */
+struct firefox_tables {
+    struct interner strings;   /* a text of the view; only what is shown gets here, so no name from before grouping */
+    struct interner functions; /* string, whether it is Java, whether it is a name */
+    struct interner frames;    /* function, category, line */
+    struct interner stacks;    /* frame, prefix */
+    bool failed;               /* memory ran out */
+};
+
+/* NO_ID stands for the title of the markers. */
+uint32_t firefox_add_string(struct firefox_tables *tables, uint32_t text);
+
+/* The tally's stack, with its name as the root. */
+uint32_t firefox_add_stack(struct firefox_tables *tables, const struct view *view, uint32_t tally);
+
+/* Appends `,"name":[value,value,...]`. */
+void firefox_append_constant_column(struct buffer *out, const char *name, const char *value, size_t length);
+
+/* Appends the object that is the profile's `shared`. */
+void firefox_append_tables(struct buffer *out, const struct firefox_tables *tables, const struct view *view);
+void firefox_free_tables(struct firefox_tables *tables);

@@ -1,0 +1,33 @@
+#include "output/summary/figures.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+
+/* printf's %f would take its decimal mark from the locale that the JVM has set. */
+static struct figure format(double value, int decimals, const char *unit) {
+    static const uint64_t scales[] = {1, 10, 100, 1000};
+    double rounded = value * (double)scales[decimals] + 0.5;
+    uint64_t scaled = rounded < 0x1p64 ? (uint64_t)rounded : UINT64_MAX;
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "%" PRIu64 "%s%.*" PRIu64 "%s", scaled / scales[decimals],
+             decimals ? "." : "", decimals, scaled % scales[decimals], unit);
+    return figure;
+}
+
+struct figure figure_decimal(double value, int decimals) {
+    return format(value, decimals, "");
+}
+
+struct figure figure_share(uint64_t part, uint64_t whole, int decimals) {
+    return format(whole ? 100 * (double)part / (double)whole : 0, decimals, "%");
+}
+
+struct figure figure_time(uint64_t ns) {
+    if (ns >= NS_PER_S)
+        return format((double)ns / NS_PER_S, 2, " s");
+    if (ns >= NS_PER_MS || ns == 0)
+        return format((double)ns / NS_PER_MS, ns < 10 * NS_PER_MS && ns % NS_PER_MS != 0, " ms");
+    return format((double)ns / NS_PER_US, ns < 10 * NS_PER_US, " us");
+}

@@ -1,0 +1,17 @@
+/* Numbers for people, by value, and the same in every locale. Any thread, not the handler. */
+#pragma once
+
+#include <stdint.h>
+
+struct figure {
+    char text[32];
+};
+
+/* As 12.3, with 0 to 3 decimals. */
+struct figure figure_decimal(double value, int decimals);
+
+/* As 12.3%. */
+struct figure figure_share(uint64_t part, uint64_t whole, int decimals);
+
+/* As 250 us, 40 ms or 12.30 s. */
+struct figure figure_time(uint64_t ns);

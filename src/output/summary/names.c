@@ -1,0 +1,177 @@
+#include <inttypes.h>
+
+#include "output/summary/figures.h"
+#include "output/summary/ranking.h"
+#include "output/summary/sections.h"
+
+enum {
+    FEW_SAMPLES = 25,    /* below this, chance alone moves a count by more than a fifth */
+    OUTLIER_FACTOR = 3,  /* times the group's median */
+    OUTLIER_MARGIN = 10, /* samples above the median, so that chance makes no outliers among short tasks */
+    OUTLIERS_A_GROUP = 5,
+    WIDEST_COLUMN = 72, /* a longer name pushes its own row's method to the right */
+};
+
+struct table {
+    const struct view *view;
+    struct buffer *out;
+    struct buffer name; /* escaped */
+    size_t name_width;
+    bool has_few_samples;
+};
+
+/* In a terminal, East Asian characters and emoji take two columns. */
+static size_t width_of(struct text text) {
+    size_t width = 0;
+    for (size_t at = 0; at < text.length;) {
+        int32_t c = text_next(text, &at);
+        width += 1U + ((c >= 0x2e80 && c <= 0xd7a3) || (c >= 0xff01 && c <= 0xff60) || c >= 0x1f300);
+    }
+    return width;
+}
+
+static struct text spell(struct table *table, uint32_t text) {
+    buffer_clear(&table->name);
+    if (text == NO_ID)
+        buffer_append_string(&table->name, "(no thread names)");
+    else if (view_text(table->view, text).length == 0)
+        buffer_append_string(&table->name, "(empty name)");
+    else
+        text_append_escaped(&table->name, view_text(table->view, text), "");
+    table->out->failed |= table->name.failed;
+    return text_of_buffer(&table->name);
+}
+
+static bool is_wall(const struct table *table) {
+    return table->view->profile->info.kind == SAMPLE_WALL;
+}
+
+static void begin_table(struct table *table, const char *first_column, const struct rank *ranks, size_t count) {
+    table->name_width = strlen("Name");
+    for (size_t i = 0; i < count; i++) {
+        size_t width = width_of(spell(table, ranks[i].text));
+        table->name_width = MAX(table->name_width, MIN(width, WIDEST_COLUMN));
+    }
+    buffer_printf(table->out, "%8s", first_column);
+    if (summary_has_times(table->view))
+        buffer_printf(table->out, " %9s", is_wall(table) ? "Time" : "CPU");
+    if (summary_has_times(table->view) && is_wall(table))
+        buffer_printf(table->out, " %9s %9s", "Running", "Waiting");
+    buffer_printf(table->out, " %8s  %-*s  Hottest method\n", "Samples", (int)table->name_width, "Name");
+}
+
+static void append_figures(struct table *table, const char *first, const struct rank *rank) {
+    bool is_few = rank->total.count < FEW_SAMPLES;
+    table->has_few_samples |= is_few;
+    buffer_printf(table->out, "%*s%s", MAX(8 - (int)strlen(first), 1), is_few ? "~" : "", first);
+    if (summary_has_times(table->view))
+        buffer_printf(table->out, " %9s", figure_time(rank->total.ns).text);
+    if (summary_has_times(table->view) && is_wall(table))
+        buffer_printf(table->out, " %9s %9s", figure_time(rank->total.ns - rank->waiting_ns).text,
+                      figure_time(rank->waiting_ns).text);
+    buffer_printf(table->out, " %8" PRIu64 "  ", rank->total.count);
+}
+
+static void append_row(struct table *table, const char *first, const struct rank *rank) {
+    append_figures(table, first, rank);
+    struct text name = spell(table, rank->text);
+    buffer_append(table->out, name.bytes, name.length);
+    if (rank->hottest != NO_ID) {
+        size_t width = width_of(name);
+        buffer_printf(table->out, "%*s  ", (int)(table->name_width - MIN(width, table->name_width)), "");
+        text_append_escaped(table->out, view_text(table->view, rank->hottest), "");
+        buffer_printf(table->out, " (%s)", figure_share(rank->hottest_ns, rank->total.ns, 0).text);
+    }
+    buffer_append_byte(table->out, '\n');
+}
+
+static void append_names(struct table *table, const struct ranking *names, size_t shown) {
+    uint64_t whole = table->view->total.ns;
+    buffer_append_byte(table->out, '\n');
+    begin_table(table, "Share", names->list.items, shown);
+    struct rank rest = {0};
+    for (size_t i = 0; i < names->list.count; i++) {
+        const struct rank *rank = &names->list.items[i];
+        if (i < shown) {
+            append_row(table, figure_share(rank->total.ns, whole, 1).text, rank);
+        } else {
+            tally_value_add(&rest.total, rank->total);
+            rest.waiting_ns += rank->waiting_ns;
+        }
+    }
+    if (shown < names->list.count) {
+        append_figures(table, figure_share(rest.total.ns, whole, 1).text, &rest);
+        buffer_printf(table->out, "(%zu more; summary=N lists N names, and group=auto merges numbered ones)\n",
+                      names->list.count - shown);
+    }
+}
+
+/* `members` are those of one group, the heaviest first. */
+static void append_outliers(struct table *table, const struct rank *members, size_t count) {
+    struct tally_value median = members[count / 2].total;
+    size_t outliers = 0;
+    while (outliers < count / 2 && members[outliers].total.ns / OUTLIER_FACTOR >= median.ns &&
+           members[outliers].total.count >= median.count + OUTLIER_MARGIN)
+        outliers++;
+    if (outliers == 0)
+        return;
+    buffer_printf(table->out, "\nOutliers in %s (%zu names sampled, median %" PRIu64 " sample%s)\n",
+                  spell(table, members->group).bytes, count, median.count, median.count == 1 ? "" : "s");
+    size_t shown = MIN(outliers, OUTLIERS_A_GROUP);
+    begin_table(table, "x median", members, shown);
+    for (size_t i = 0; i < shown; i++)
+        append_row(table, figure_decimal((double)members[i].total.ns / (double)MAX(median.ns, 1), 1).text, &members[i]);
+    if (shown < outliers)
+        buffer_printf(table->out, "  and %zu more\n", outliers - shown);
+}
+
+/* Orders members by their group's place in the ranking, and then as before. */
+static int compare_members(const void *left, const void *right, void *place_of_text) {
+    const struct rank *a = left;
+    const struct rank *b = right;
+    const size_t *places = place_of_text;
+    if (a->group != b->group)
+        return places[a->group] < places[b->group] ? -1 : 1;
+    if (a->total.ns != b->total.ns)
+        return a->total.ns > b->total.ns ? -1 : 1;
+    return (a->text > b->text) - (a->text < b->text);
+}
+
+static bool append_groups(struct table *table, const struct ranking *names, size_t shown) {
+    struct ranking members;
+    size_t *places = calloc(interner_count(&table->view->texts), sizeof *places);
+    bool ok = ranking_build(&members, table->view, RANK_MEMBERS) && places;
+    if (ok && members.list.count > 0) {
+        for (size_t i = 0; i < names->list.count; i++)
+            if (names->list.items[i].text != NO_ID)
+                places[names->list.items[i].text] = i;
+        struct rank *all = members.list.items;
+        qsort_r(all, members.list.count, sizeof *all, compare_members, places);
+        for (size_t start = 0, end = 0; start < members.list.count && places[all[start].group] < shown; start = end) {
+            while (end < members.list.count && all[end].group == all[start].group)
+                end++;
+            append_outliers(table, all + start, end - start);
+        }
+    }
+    free(places);
+    ranking_free(&members);
+    return ok;
+}
+
+bool summary_write_names(const struct view *view, struct buffer *out) {
+    struct table table = {.view = view, .out = out};
+    struct ranking names;
+    bool ok = ranking_build(&names, view, RANK_NAMES);
+    if (ok && names.list.count > 0) {
+        size_t limit = view->options->summary ? (size_t)view->options->summary : OPTIONS_SUMMARY_NAMES;
+        size_t shown = MIN(names.list.count, limit);
+        append_names(&table, &names, shown);
+        ok = append_groups(&table, &names, shown);
+    }
+    if (table.has_few_samples)
+        buffer_printf(out, "\n~ Fewer than %d samples: a rough figure. Record for longer, or at a shorter interval.\n",
+                      FEW_SAMPLES);
+    ranking_free(&names);
+    buffer_free(&table.name);
+    return ok;
+}

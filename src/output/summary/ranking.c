@@ -1,0 +1,90 @@
+#include "output/summary/ranking.h"
+
+#include "base/map.h"
+
+struct sums {
+    struct map rank_of_text;
+    struct map ns_of_method; /* by rank and method */
+};
+
+static bool is_java(const struct profile *profile, uint32_t id) {
+    const struct function *function = profile_function(profile, id);
+    return function->kind == FUNCTION_JAVA ||
+           (function->kind == FUNCTION_VERBATIM && function->holder != profile->empty_text);
+}
+
+static uint32_t innermost(const struct view *view, uint32_t stack_id, bool prefers_java) {
+    struct stack stack = profile_stack(view->profile, stack_id);
+    for (size_t i = 0; prefers_java && i < stack.depth; i++) {
+        uint32_t function = profile_frame(view->profile, stack.frames[i])->function;
+        if (is_java(view->profile, function))
+            return view->function_texts[function];
+    }
+    return stack.depth > 0 ? view->function_texts[profile_frame(view->profile, stack.frames[0])->function] : NO_ID;
+}
+
+static int compare_texts(const struct view *view, uint32_t a, uint32_t b) {
+    if (a == NO_ID || b == NO_ID)
+        return (a == NO_ID) - (b == NO_ID);
+    return text_compare(view_text(view, a), view_text(view, b));
+}
+
+static bool add_to_method(struct sums *sums, const struct view *view, struct rank *rank, uint32_t index,
+                          uint32_t method, uint64_t ns) {
+    uint64_t key = (uint64_t)index << 32 | method;
+    const uint64_t *before = map_find(&sums->ns_of_method, key);
+    ns += before ? *before : 0;
+    if (ns > rank->hottest_ns || (ns == rank->hottest_ns && compare_texts(view, method, rank->hottest) < 0)) {
+        rank->hottest = method;
+        rank->hottest_ns = ns;
+    }
+    return map_put(&sums->ns_of_method, key, ns);
+}
+
+static bool add_tally(struct ranking *ranking, struct sums *sums, const struct view *view, enum rank_by by,
+                      uint32_t id) {
+    const struct tally_key *tally = profile_tally(view->profile, id);
+    const struct view_label *label = &view->labels[tally->label];
+    const struct view_name *name = &view->names.items[label->name];
+    if (by == RANK_MEMBERS && !label->is_grouped)
+        return true;
+    uint32_t text = by == RANK_LEAVES                 ? innermost(view, tally->stack, false)
+                    : by == RANK_MEMBERS              ? label->ungrouped
+                    : view_name_is_absent(view, name) ? NO_ID
+                                                      : name->text;
+    const uint64_t *known = map_find(&sums->rank_of_text, text);
+    uint32_t index = (uint32_t)(known ? *known : ranking->list.count);
+    if (!known && !(map_put(&sums->rank_of_text, text, index) &&
+                    ARRAY_PUSH(&ranking->list, (struct rank){.text = text, .group = name->text, .hottest = NO_ID})))
+        return false;
+    struct rank *rank = &ranking->list.items[index];
+    struct tally_value value = view->profile->tally_values.items[id];
+    tally_value_add(&rank->total, value);
+    rank->waiting_ns += tally->state == STATE_SLEEPING ? value.ns : 0;
+    return by == RANK_LEAVES || add_to_method(sums, view, rank, index, innermost(view, tally->stack, true), value.ns);
+}
+
+static int compare_ranks(const void *left, const void *right, void *view) {
+    const struct rank *a = left;
+    const struct rank *b = right;
+    if (a->total.ns != b->total.ns)
+        return a->total.ns > b->total.ns ? -1 : 1;
+    return compare_texts(view, a->text, b->text);
+}
+
+bool ranking_build(struct ranking *ranking, const struct view *view, enum rank_by by) {
+    *ranking = (struct ranking){0};
+    struct sums sums = {0};
+    bool ok = true;
+    for (uint32_t id = 0; ok && id < interner_count(&view->profile->tallies); id++)
+        ok = !view->kept[id] || add_tally(ranking, &sums, view, by, id);
+    map_free(&sums.rank_of_text);
+    map_free(&sums.ns_of_method);
+    if (ok && ranking->list.count > 0)
+        qsort_r(ranking->list.items, ranking->list.count, sizeof *ranking->list.items, compare_ranks, (void *)view);
+    return ok;
+}
+
+void ranking_free(struct ranking *ranking) {
+    ARRAY_FREE(&ranking->list);
+}

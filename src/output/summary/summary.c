@@ -1,0 +1,67 @@
+#include "output/summary/summary.h"
+
+#include <inttypes.h>
+
+#include "output/summary/figures.h"
+#include "output/summary/sections.h"
+
+static uint64_t duration(const struct profile_info *info) {
+    return (uint64_t)MAX(info->end - info->start, 0);
+}
+
+static void append_heading(const struct view *view, struct buffer *out) {
+    const struct profile_info *info = &view->profile->info;
+    if (info->pid != 0) {
+        /* Only the main class: arguments can be long, and can hold passwords. */
+        struct text command = text_of(info->java_command ? info->java_command : "");
+        struct text program = text_cut(&command, ' ');
+        text_append_escaped(out, program.length > 0 ? program : text_of("JVM"), "");
+        buffer_printf(out, " (pid %d): ", info->pid);
+    }
+    buffer_printf(out, "%" PRIu64 " sample%s", view->total.count, view->total.count == 1 ? "" : "s");
+    if (summary_has_times(view))
+        buffer_printf(out, ", %s of %s in %s (%s, every %s)", figure_time(view->total.ns).text,
+                      info->kind == SAMPLE_WALL ? "thread time" : "CPU", figure_time(duration(info)).text,
+                      info->event ? info->event : "timer", figure_time((uint64_t)info->interval).text);
+    buffer_append_byte(out, '\n');
+    if (view->left_out > 0)
+        buffer_printf(out, "%" PRIu64 " more were left out by include or exclude; shares are of the rest.\n",
+                      view->left_out);
+}
+
+static void append_losses(const struct profile_info *info, struct buffer *out) {
+    const char *heading = "\nLosses\n";
+    for (int i = 0; i < COUNTER_COUNT; i++) {
+        if (counter_info[i].is_loss && info->counters[i] > 0) {
+            buffer_printf(out, "%s%8" PRIu64 "  %s\n", heading, info->counters[i], counter_info[i].meaning);
+            heading = "";
+        }
+    }
+}
+
+static void append_overhead(const struct view *view, struct buffer *out) {
+    const struct profile_info *info = &view->profile->info;
+    if (!summary_has_times(view)) {
+        buffer_append_string(out, "\nOverhead: collapsed files do not record it.\n");
+        return;
+    }
+    uint64_t handler = info->counters[COUNTER_HANDLER_NS];
+    uint64_t collector = info->counters[COUNTER_COLLECTOR_NS];
+    uint64_t signals = info->counters[COUNTER_SIGNALS];
+    buffer_printf(out, "\nOverhead: %s of one core, without the kernel's delivery of signals\n",
+                  figure_share(handler + collector, duration(info), 2).text);
+    buffer_printf(out, "%10s  in the signal handler: %" PRIu64 " signals, %s each\n", figure_time(handler).text,
+                  signals, figure_time(handler / MAX(signals, 1)).text);
+    buffer_printf(out, "%10s  in the collector thread\n", figure_time(collector).text);
+}
+
+bool summary_write(const struct view *view, struct buffer *out) {
+    const struct options *options = view->options;
+    append_heading(view, out);
+    append_losses(&view->profile->info, out);
+    if (options->overhead)
+        append_overhead(view, out);
+    bool wants_names = options->summary || (!options->traces && !options->flat);
+    return (!wants_names || summary_write_names(view, out)) && (!options->traces || summary_write_traces(view, out)) &&
+           (!options->flat || summary_write_flat(view, out));
+}
