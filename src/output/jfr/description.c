@@ -81,7 +81,7 @@ static void append_number_setting(struct buffer *out, int64_t ticks, enum jfr_ty
     append_setting(out, ticks, of, name, text);
 }
 
-/* `period` is the JDK's name for the interval; `interval` and `wall` are what the converter's --total multiplies by. */
+/* `period` is the JDK's name for the interval; `interval` and `wall` are async-profiler's. */
 static void append_sampling_settings(struct buffer *out, int64_t ticks, const struct profile_info *info) {
     static const enum jfr_type always[] = {JFR_EXECUTION_SAMPLE, JFR_THREAD_NAME, JFR_THREAD_START, JFR_THREAD_END};
     for (size_t i = 0; i < COUNT_OF(always); i++)

@@ -80,7 +80,7 @@ enum {
 
 /*
  * The metadata ids. JDK readers skip metadata whose id they have just seen, and tagent's reader knows its own files by
- * it. The first follows the tables by itself; raise it there when a field changes its meaning.
+ * it. The first follows the tables; raise SCHEMA_REVISION when a field changes only its meaning.
  */
 uint64_t schema_id(void);
 #define SCHEMA_BLANK_ID 0

@@ -1,5 +1,6 @@
 #include "output/jfr/stack_pools.h"
 
+#include "base/hash.h"
 #include "output/jfr/wire.h"
 
 enum {
@@ -29,8 +30,10 @@ static uint64_t no_parameters_key(struct stack_pools *pools) {
     return KEY_NO_PARAMETERS;
 }
 
+/* `jfr view` tells methods apart by their class's key, so that follows from the name alone, in seven bytes. */
 static uint64_t class_key(struct stack_pools *pools, const struct profile *profile, uint32_t holder) {
-    uint64_t key = key_of(pools, holder);
+    struct text name = profile_text(profile, holder);
+    uint64_t key = hash_bytes(name.bytes, name.length) >> 15 | 1;
     if (pool_add(&pools->classes, key)) {
         struct buffer *out = &pools->classes.entries;
         wire_number(out, KEY_NULL); /* class loader */
