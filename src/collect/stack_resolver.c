@@ -65,8 +65,7 @@ static struct frame_list new_list(uint32_t *ids) {
     return (struct frame_list){.ids = ids, .capacity = stack_capacity(), .java_limit = setup.depth};
 }
 
-/* Returns how the native frames ended. */
-static enum unwind_end add_native_frames(struct frame_list *list, const struct raw_native_stack *native, size_t size,
+static struct unwind_result add_native_frames(struct frame_list *list, const struct raw_native_stack *native, size_t size,
                                          struct profile *profile) {
     uintptr_t pcs[MAX_NATIVE_DEPTH];
     struct unwind_result result =
@@ -74,7 +73,11 @@ static enum unwind_end add_native_frames(struct frame_list *list, const struct r
                         (struct stack_copy){native->address, native + 1, size}, pcs, COUNT_OF(pcs));
     for (size_t i = 0; i < result.depth; i++)
         frame_list_add(list, unwinder_frame(pcs[i], profile));
-    return result.end;
+    return result;
+}
+
+static bool refutes_guess(struct unwind_result native, uintptr_t guessed_end) {
+    return native.end == UNWIND_COPY_EXHAUSTED || (native.end == UNWIND_LEFT_LIBRARIES && native.last.sp != guessed_end);
 }
 
 static void notice_virtual_threads(JNIEnv *jni, const struct raw_frame *frames, size_t count) {
@@ -109,30 +112,34 @@ static void compare_with_asgct(const struct frame_list *walked, struct java_samp
 }
 
 uint32_t stack_resolver_resolve(JNIEnv *jni, const void *raw, size_t size, struct profile *profile) {
-    const struct raw_stack *stack = raw;
-    const struct raw_frame *frames = (const struct raw_frame *)(stack + 1);
-    const struct asgct_frame *asgct_frames = (const struct asgct_frame *)(frames + stack->frame_count);
-    const struct raw_native_stack *native = (const struct raw_native_stack *)(asgct_frames + stack->asgct_count);
-    struct java_sample sample = {profile, stack->collections};
+    struct raw_stack stack = *(const struct raw_stack *)raw;
+    const struct raw_frame *frames = (const struct raw_frame *)((const struct raw_stack *)raw + 1);
+    const struct asgct_frame *asgct_frames = (const struct asgct_frame *)(frames + stack.frame_count);
+    const struct raw_native_stack *copy = (const struct raw_native_stack *)(asgct_frames + stack.asgct_count);
+    struct java_sample sample = {profile, stack.collections};
     struct frame_list list = new_list(frame_ids);
-    bool has_java_frames = setup.walks ? stack->frame_count > 0 : stack->asgct_count > 0;
 
-    enum unwind_end native_end = UNWIND_LEFT_LIBRARIES;
-    if ((const char *)native < (const char *)raw + size)
-        native_end = add_native_frames(&list, native, stack->native_size, profile);
-    if (has_java_frames && native_end != UNWIND_LEFT_LIBRARIES)
+    struct unwind_result native = {.end = UNWIND_LEFT_LIBRARIES};
+    if ((const char *)copy < (const char *)raw + size)
+        native = add_native_frames(&list, copy, stack.native_size, profile);
+    if (stack.native_end_guessed && refutes_guess(native, copy->address + stack.native_size)) {
+        stack.frame_count = 0;
+        stack.outcome = WALK_NO_CALLER;
+    }
+    bool has_java_frames = setup.walks ? stack.frame_count > 0 : stack.asgct_count > 0;
+    if (has_java_frames && native.end != UNWIND_LEFT_LIBRARIES)
         frame_list_add_gap(&list, profile, "[unknown_native]");
     if (setup.walks)
-        java_frames_add(&list, sample, frames, stack->frame_count);
+        java_frames_add(&list, sample, frames, stack.frame_count);
     else
-        java_frames_add_asgct(&list, sample, asgct_frames, stack->asgct_count, setup.layout ? NULL : jni);
+        java_frames_add_asgct(&list, sample, asgct_frames, stack.asgct_count, setup.layout ? NULL : jni);
     if (list.has_gap)
-        notice_virtual_threads(jni, frames, stack->frame_count);
-    if (setup.walks && stack->asgct_count > 0)
-        compare_with_asgct(&list, sample, asgct_frames, stack->asgct_count);
+        notice_virtual_threads(jni, frames, stack.frame_count);
+    if (setup.walks && stack.asgct_count > 0)
+        compare_with_asgct(&list, sample, asgct_frames, stack.asgct_count);
 
-    const char *failure = failure_marker(stack, has_java_frames, native_end);
-    if (list.is_cut || stack->outcome == WALK_TRUNCATED) {
+    const char *failure = failure_marker(&stack, has_java_frames, native.end);
+    if (list.is_cut || stack.outcome == WALK_TRUNCATED) {
         list.ids[list.count++] = profile_add_marker(profile, "[truncated]");
         counter_add(COUNTER_WALKS_TRUNCATED, 1);
     } else if (failure) {

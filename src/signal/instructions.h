@@ -19,6 +19,7 @@ enum {
 struct registers {
     uintptr_t pc;
     uintptr_t value[REGISTER_COUNT];
+    bool interrupted; /* else the pc is a return address */
 };
 
 /* Whether generated code can be returned to at this address. */
@@ -26,6 +27,12 @@ bool is_return_address(const struct hotspot_layout *layout, uintptr_t address);
 
 /* What the call before a return address in generated code calls, or 0 if that is not a constant. */
 uintptr_t call_target(const struct hotspot_layout *layout, uintptr_t return_address);
+
+/* How many bytes the code at pc pops at once: arguments that C1 pushed for a stub, beyond the frame size. */
+int bytes_about_to_be_popped(const struct code_blob *blob, uintptr_t pc);
+
+/* If the code at pc is about to restore all registers: how far above the stack pointer r13 is saved. Else -1. */
+int depth_of_saved_r13(const struct code_blob *blob, uintptr_t pc);
 
 /* If pc is a continuation's return barrier: the offset of the current ContinuationEntry in a JavaThread. Else 0. */
 int return_barrier_entry_field(const struct code_blob *blob, uintptr_t pc);

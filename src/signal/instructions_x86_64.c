@@ -104,6 +104,27 @@ static uint8_t code_byte(const struct code_blob *blob, uintptr_t address) {
     return address < blob->end ? load_byte(address) : 0;
 }
 
+int bytes_about_to_be_popped(const struct code_blob *blob, uintptr_t pc) {
+    if (CODE_IS(blob, pc, "\x0f\x1f\x84")) /* the no-op that follows calls since JDK 19 */
+        pc += 8;
+    int bytes = 0;
+    for (; bytes < 2 * WORD; bytes += WORD, pc++) {
+        pc += code_byte(blob, pc) == REX_B;
+        if ((code_byte(blob, pc) & 0xf8) != POP_RAX)
+            break;
+    }
+    return bytes;
+}
+
+int depth_of_saved_r13(const struct code_blob *blob, uintptr_t pc) {
+    if (CODE_IS(blob, pc, "\xc5\xf8\x77")) /* vzeroupper */
+        pc += 3;
+    /* fxrstor [rsp]; add rsp, size. Above that lie r15, r14 and r13. */
+    if (pc + 12 > blob->end || !CODE_IS(blob, pc, "\x48\x0f\xae\x0c\x24\x48\x81\xc4"))
+        return -1;
+    return (uint16_t)load_int(pc + 8) + 2 * WORD;
+}
+
 static uintptr_t play_pop(const struct java_walk *walk, struct registers *registers) {
     uintptr_t value = walk_read(walk, registers->value[RSP]);
     registers->value[RSP] += WORD;

@@ -29,9 +29,9 @@ void walk_add_blob(struct java_walk *walk, const struct code_blob *blob, uintptr
  * Every interpreted frame marks the end of its monitors, by address or (JDK 22 on) in words from the frame pointer.
  * Little else on a stack looks like that.
  */
-static bool is_interpreted_frame(const struct java_walk *walk, const struct java_frame *frame) {
-    uintptr_t slot = slot_at(frame->fp, walk->layout->interpreter.monitors_slot);
-    if (frame->fp < frame->sp || !walk_can_read(walk, slot) || !walk_can_read(walk, slot_at(frame->fp, SLOT_RETURN)))
+bool walk_is_interpreted_frame(const struct java_walk *walk, uintptr_t fp) {
+    uintptr_t slot = slot_at(fp, walk->layout->interpreter.monitors_slot);
+    if (!walk_can_read(walk, slot) || !walk_can_read(walk, slot_at(fp, SLOT_RETURN)))
         return false;
     uintptr_t end = load_word(slot);
     return slot - end < (uintptr_t)MAX_MONITOR_WORDS * WORD ||
@@ -39,7 +39,7 @@ static bool is_interpreted_frame(const struct java_walk *walk, const struct java
 }
 
 static enum step step_interpreted(struct java_walk *walk, struct java_frame *frame) {
-    if (!is_interpreted_frame(walk, frame))
+    if (frame->fp < frame->sp || !walk_is_interpreted_frame(walk, frame->fp))
         return STEP_FAILED;
     uintptr_t fp = frame->fp;
     uintptr_t method = load_word(slot_at(fp, SLOT_METHOD));

@@ -31,6 +31,7 @@ struct java_walk {
     void *spare;    /* the caller's memory for copies of a virtual thread's heap frames */
     size_t spare_size;
     enum walk_outcome outcome;
+    bool native_end_guessed;
 };
 
 static inline bool walk_can_read(const struct java_walk *walk, uintptr_t address) {
@@ -54,6 +55,8 @@ static inline void walk_add(struct java_walk *walk, struct raw_frame frame) {
 
 /* Adds an nmethod's or a stub's frame. A pc of 0 stands for the method alone, with nothing inlined. */
 void walk_add_blob(struct java_walk *walk, const struct code_blob *blob, uintptr_t pc);
+
+bool walk_is_interpreted_frame(const struct java_walk *walk, uintptr_t fp);
 
 /* Whether fp is the frame pointer of the stub through which the JVM calls Java. */
 bool walk_is_entry_frame(const struct java_walk *walk, uintptr_t fp);

@@ -51,5 +51,6 @@ struct raw_stack {
     uint32_t native_size; /* of the copy */
     uint32_t collections; /* garbage collections begun so far: only a later one can unload these methods */
     int32_t asgct_error;  /* AsyncGetCallTrace's negative frame count */
-    uint32_t outcome;     /* enum walk_outcome */
+    uint16_t native_end_guessed; /* the Java frames are right only if the native ones end where the copy does */
+    uint16_t outcome;     /* enum walk_outcome */
 };

@@ -68,6 +68,7 @@ static uintptr_t walk_java_frames(const ucontext_t *context, void *vm_thread, st
     uintptr_t native_end = walk_interrupted_thread(&walk, context);
     stack->frame_count = MIN(walk.count, walk.limit);
     stack->outcome = walk.outcome;
+    stack->native_end_guessed = walk.native_end_guessed;
     return native_end;
 }
 

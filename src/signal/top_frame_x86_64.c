@@ -10,8 +10,8 @@
 #include <ucontext.h>
 
 enum {
-    MAX_SAVED_WORDS = 64,        /* registers that a stub or a slow path saves */
-    MAX_STUB_WORDS = 512,        /* the same, with all vector registers */
+    FEW_WORDS = 6,
+    MAX_SAVED_WORDS = 512, /* all registers, vectors included */
     MAX_ARGUMENT_BYTES = 2100,   /* what an adapter adds to a frame */
     MAX_FRAME_SETUP_BYTES = 160, /* the interpreter's code that builds a frame */
     MAX_NATIVE_FRAMES = 64,
@@ -28,8 +28,12 @@ static bool try_slot(struct java_walk *walk, const struct registers *at, uintptr
     uintptr_t pc = walk_read(walk, slot);
     if (!is_return_address(walk->layout, pc))
         return false;
-    return walk_from(walk, (struct java_frame){pc, slot + WORD, at->value[RBP]}) ||
-           walk_from(walk, (struct java_frame){pc, slot + WORD, walk_read(walk, slot - WORD)});
+    uintptr_t sp = slot + WORD;
+    struct code_blob caller;
+    if (code_cache_find(walk->layout, pc, &caller) && caller.is_nmethod)
+        sp += bytes_about_to_be_popped(&caller, pc);
+    return walk_from(walk, (struct java_frame){pc, sp, at->value[RBP]}) ||
+           walk_from(walk, (struct java_frame){pc, sp, walk_read(walk, slot - WORD)});
 }
 
 static bool try_depth(struct java_walk *walk, const struct registers *at, int depth) {
@@ -49,24 +53,24 @@ static bool try_sender_register(struct java_walk *walk, const struct registers *
 
 static bool from_nmethod(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
     const struct hotspot_layout *layout = walk->layout;
-    uint32_t count_before = walk->count;
-    walk_add_blob(walk, blob, 0);
-    if (try_return(walk, blob, at) || try_depth(walk, at, frame_depth_at_edge(blob, at->pc)))
+    bool in_prologue = at->pc < code_blob_body_start(layout, blob);
+    bool in_stubs = at->pc >= code_blob_stubs_start(layout, blob);
+    /* In a stub on the way to a callee, the return address leads back into this method. */
+    if (in_stubs && try_depth(walk, at, 0))
         return true;
-    if (at->pc < code_blob_body_start(layout, blob)) {
-        if (try_depth(walk, at, frame_depth_in_prologue(blob, code_blob_code_start(layout, blob), at->pc)))
-            return true;
-    } else if (at->pc >= code_blob_stubs_start(layout, blob)) {
-        if (try_depth(walk, at, 0)) /* a stub on the way to a callee: the return address leads into this method */
-            return true;
-    } else {
-        walk->count = count_before;
-        walk_add_blob(walk, blob, at->pc);
+    walk_add_blob(walk, blob, 0);
+    if (try_return(walk, blob, at) || try_depth(walk, at, frame_depth_at_edge(blob, at->pc)) ||
+        (in_prologue && try_depth(walk, at, frame_depth_in_prologue(blob, code_blob_code_start(layout, blob), at->pc))))
+        return true;
+    if (!in_prologue && !in_stubs) {
+        walk->count = 0;
+        walk_add_blob(walk, blob, at->pc + at->interrupted); /* debug information describes the code before it */
     }
     int depth = blob->frame_size - WORD;
-    if (try_depth(walk, at, depth) || try_depth(walk, at, 0) || try_depth(walk, at, WORD))
+    if (try_depth(walk, at, depth + bytes_about_to_be_popped(blob, at->pc)) || try_depth(walk, at, 0) ||
+        try_depth(walk, at, WORD))
         return true;
-    for (int saved = 1; saved <= MAX_STUB_WORDS; saved++) {
+    for (int saved = 0; saved <= MAX_SAVED_WORDS; saved++) { /* a slow path that saves registers */
         if (try_depth(walk, at, depth + saved * WORD))
             return true;
     }
@@ -79,37 +83,57 @@ static bool try_slot_calling(struct java_walk *walk, const struct registers *at,
     return target > callee->start && target < callee->end && try_slot(walk, at, slot);
 }
 
-static bool from_stub(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
-    const struct hotspot_layout *layout = walk->layout;
-    uintptr_t sp = at->value[RSP];
-    uintptr_t fp = at->value[RBP];
-    walk_add_blob(walk, blob, at->pc);
-    if (at->pc - (layout->call_stub_return - CALL_STUB_BYTES) < 2 * (uintptr_t)CALL_STUB_BYTES &&
-        fp - sp < MAX_ARGUMENT_BYTES && walk_from(walk, (struct java_frame){layout->call_stub_return, sp, fp}))
-        return true;
-    if (try_return(walk, blob, at) || try_depth(walk, at, frame_depth_at_edge(blob, at->pc)) ||
-        try_slot_calling(walk, at, fp + WORD, blob))
-        return true;
-
-    uintptr_t body = code_blob_body_start(layout, blob);
-    if (blob->frame_size > 0 && body != 0 && at->pc >= body && try_depth(walk, at, blob->frame_size - WORD))
-        return true;
-    /* Dispatch stubs leave the stack alone. Adapters move the return address through rax. */
-    if (try_sender_register(walk, at, at->value[RAX]) || try_depth(walk, at, 0) ||
-        try_sender_register(walk, at, walk_read(walk, sp)) ||
-        try_caller(walk, (struct java_frame){at->value[RAX], sp, fp}))
-        return true;
-    for (int saved = 1; saved <= MAX_STUB_WORDS; saved++) {
-        if (try_slot_calling(walk, at, slot_at(sp, saved), blob))
-            return true;
-    }
-    if (try_depth(walk, at, blob->frame_size - WORD))
-        return true;
-    for (int saved = 1; saved <= MAX_SAVED_WORDS && slot_at(sp, saved) <= fp + WORD; saved++) {
-        if (try_depth(walk, at, saved * WORD))
+static bool try_slots_calling(struct java_walk *walk, const struct registers *at, int first, int last,
+                              const struct code_blob *callee) {
+    for (int i = first; i <= last; i++) {
+        if (try_slot_calling(walk, at, slot_at(at->value[RSP], i), callee))
             return true;
     }
     return false;
+}
+
+static bool try_call_stub(struct java_walk *walk, const struct registers *at) {
+    uintptr_t call = walk->layout->call_stub_return;
+    return at->pc + CALL_STUB_BYTES > call && at->pc < call + CALL_STUB_BYTES &&
+           at->value[RBP] - at->value[RSP] < MAX_ARGUMENT_BYTES &&
+           walk_from(walk, (struct java_frame){call, at->value[RSP], at->value[RBP]});
+}
+
+/* Adapters move the return address through rax. To patch their caller they save all registers, and r13 points at it. */
+static bool try_adapter(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
+    uintptr_t sp = at->value[RSP];
+    int saved_r13 = depth_of_saved_r13(blob, at->pc);
+    if (saved_r13 >= 0)
+        return try_slot(walk, at, walk_read(walk, sp + saved_r13));
+    return try_sender_register(walk, at, at->value[RAX]) || try_depth(walk, at, 0) ||
+           try_sender_register(walk, at, walk_read(walk, sp)) ||
+           try_caller(walk, (struct java_frame){at->value[RAX], sp, at->value[RBP]});
+}
+
+static bool from_stub(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
+    walk_add_blob(walk, blob, at->pc);
+    if (try_call_stub(walk, at) || try_return(walk, blob, at) || try_depth(walk, at, frame_depth_at_edge(blob, at->pc)))
+        return true;
+    /* Dispatch stubs leave the stack alone, most others keep a frame pointer, and some only push a few registers. */
+    uintptr_t return_slot = slot_at(at->value[RBP], SLOT_RETURN);
+    if (try_slots_calling(walk, at, 0, 0, blob) || try_slot_calling(walk, at, return_slot, blob))
+        return true;
+    uintptr_t body = code_blob_body_start(walk->layout, blob);
+    if (body != 0 && at->pc >= body && try_depth(walk, at, blob->frame_size - WORD))
+        return true;
+    if (try_slots_calling(walk, at, 1, FEW_WORDS, blob) || try_adapter(walk, blob, at) ||
+        try_depth(walk, at, blob->frame_size - WORD) ||
+        try_slots_calling(walk, at, FEW_WORDS + 1, MAX_SAVED_WORDS, blob))
+        return true;
+    /* The call was patched, or went through a register or another stub. */
+    for (int i = 1; i <= FEW_WORDS; i++) {
+        if (try_depth(walk, at, i * WORD))
+            return true;
+    }
+    /* A frame pointer that is not the stub's own is that of an older frame. */
+    return at->value[RBP] - at->value[RSP] < (uintptr_t)MAX_SAVED_WORDS * WORD &&
+           !walk_is_interpreted_frame(walk, at->value[RBP]) && !walk_is_entry_frame(walk, at->value[RBP]) &&
+           try_slot(walk, at, return_slot);
 }
 
 static const struct method_entry *method_entry_at(const struct hotspot_layout *layout, uintptr_t pc) {
@@ -166,42 +190,38 @@ static bool from_generated_code(struct java_walk *walk, const struct registers *
     return blob.is_nmethod ? from_nmethod(walk, &blob, at) : from_stub(walk, &blob, at);
 }
 
-static bool from_native_call(struct java_walk *walk, const struct registers *at, uintptr_t slot, uintptr_t fp) {
-    struct registers caller = *at;
-    caller.pc = walk_read(walk, slot);
-    uintptr_t target = call_target(walk->layout, caller.pc);
-    if (target == 0 || code_cache_contains(walk->layout, target))
-        return false;
-    caller.value[RSP] = slot + WORD;
-    caller.value[RBP] = fp;
-    caller.value[RAX] = 0;
+static bool returns_from_native_call(const struct java_walk *walk, uintptr_t slot) {
+    uintptr_t target = call_target(walk->layout, walk_read(walk, slot));
+    return target != 0 && !code_cache_contains(walk->layout, target);
+}
+
+static bool from_native_call(struct java_walk *walk, uintptr_t slot, uintptr_t fp) {
+    struct registers caller = {.pc = load_word(slot), .value = {[RSP] = slot + WORD, [RBP] = fp}};
     return from_generated_code(walk, &caller);
 }
 
 /*
- * Generated code calls some native functions without setting the anchor: clocks, barriers, arithmetic. Returns the
- * address of the return address into generated code, or 0.
+ * Generated code calls some native functions without setting the anchor: clocks, barriers, arithmetic. Returns where
+ * the return address into generated code seems to be, or 0. The collector checks that against the unwind tables.
  */
 static uintptr_t from_leaf_call(struct java_walk *walk, const struct registers *at) {
     uintptr_t fp = at->value[RBP];
     for (int i = 0; i < MAX_NATIVE_FRAMES && walk_can_read(walk, fp) && !walk_is_entry_frame(walk, fp); i++) {
         uintptr_t link = load_word(fp);
-        if (code_cache_contains(walk->layout, walk_read(walk, fp + WORD))) {
-            if (from_native_call(walk, at, fp + WORD, link))
-                return fp + WORD;
-            break;
+        uintptr_t slot = slot_at(fp, SLOT_RETURN);
+        if (returns_from_native_call(walk, slot)) {
+            from_native_call(walk, slot, link);
+            return slot;
         }
-        if (link <= fp)
+        if (link <= fp || code_cache_contains(walk->layout, walk_read(walk, slot)))
             break;
         fp = link;
     }
     /* Some function on the way keeps no frame pointer. */
     for (int i = 0; i < MAX_NATIVE_WORDS; i++) {
         uintptr_t slot = slot_at(at->value[RSP], i);
-        if (!code_cache_contains(walk->layout, walk_read(walk, slot)))
-            continue;
-        if (from_native_call(walk, at, slot, at->value[RBP]) ||
-            from_native_call(walk, at, slot, walk_read(walk, slot - WORD)))
+        if (returns_from_native_call(walk, slot) &&
+            (from_native_call(walk, slot, at->value[RBP]) || from_native_call(walk, slot, walk_read(walk, slot - WORD))))
             return slot;
     }
     walk->count = 0;
@@ -221,6 +241,7 @@ static void read_registers(const ucontext_t *context, struct registers *register
     static const int saved_as[REGISTER_COUNT] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
                                                  REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
                                                  REG_R12, REG_R13, REG_R14, REG_R15};
+    registers->interrupted = true;
     registers->pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
     for (int i = 0; i < REGISTER_COUNT; i++)
         registers->value[i] = (uintptr_t)context->uc_mcontext.gregs[saved_as[i]];
@@ -254,5 +275,6 @@ uintptr_t walk_interrupted_thread(struct java_walk *walk, const void *ucontext) 
         return walk->stack_high;
     }
     uintptr_t return_slot = from_leaf_call(walk, &at);
+    walk->native_end_guessed = return_slot != 0;
     return return_slot != 0 ? return_slot + WORD : walk->stack_high;
 }
