@@ -8,7 +8,7 @@
 
 /* In the order of their encoding. */
 enum {
-    RAX = 0,
+    RAX = 0, RDX = 2,
     RBX = 3,
     RSP = 4,
     RBP = 5,

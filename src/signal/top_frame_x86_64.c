@@ -110,30 +110,42 @@ static bool try_adapter(struct java_walk *walk, const struct code_blob *blob, co
            try_caller(walk, (struct java_frame){at->value[RAX], sp, at->value[RBP]});
 }
 
+/* The stubs that deliver an exception have the return address of the frame that gets it in rdx. */
+static bool try_exception_pc(struct java_walk *walk, const struct registers *at, bool has_frame_pointer) {
+    uintptr_t pc = at->value[RDX], sp = at->value[RSP], fp = at->value[RBP];
+    return (has_frame_pointer && try_caller(walk, (struct java_frame){pc, slot_at(fp, 2), walk_read(walk, fp)})) ||
+           try_caller(walk, (struct java_frame){pc, sp, fp}) ||
+           try_caller(walk, (struct java_frame){pc, sp + WORD, fp});
+}
+
+/* A stub that sets no frame pointer still has that of an older frame, and following it would skip frames. */
+static bool may_have_frame_pointer(const struct java_walk *walk, const struct registers *at) {
+    uintptr_t fp = at->value[RBP];
+    return fp - at->value[RSP] < (uintptr_t)MAX_SAVED_WORDS * WORD && !walk_is_interpreted_frame(walk, fp) &&
+           !walk_is_entry_frame(walk, fp);
+}
+
 static bool from_stub(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
     walk_add_blob(walk, blob, at->pc);
     if (try_call_stub(walk, at) || try_return(walk, blob, at) || try_depth(walk, at, frame_depth_at_edge(blob, at->pc)))
         return true;
     /* Dispatch stubs leave the stack alone, most others keep a frame pointer, and some only push a few registers. */
+    bool has_frame_pointer = may_have_frame_pointer(walk, at);
     uintptr_t return_slot = slot_at(at->value[RBP], SLOT_RETURN);
-    if (try_slots_calling(walk, at, 0, 0, blob) || try_slot_calling(walk, at, return_slot, blob))
+    if (try_slots_calling(walk, at, 0, 0, blob) || (has_frame_pointer && try_slot_calling(walk, at, return_slot, blob)))
         return true;
     uintptr_t body = code_blob_body_start(walk->layout, blob);
-    if (body != 0 && at->pc >= body && try_depth(walk, at, blob->frame_size - WORD))
-        return true;
-    if (try_slots_calling(walk, at, 1, FEW_WORDS, blob) || try_adapter(walk, blob, at) ||
-        try_depth(walk, at, blob->frame_size - WORD) ||
-        try_slots_calling(walk, at, FEW_WORDS + 1, MAX_SAVED_WORDS, blob))
+    if ((body != 0 && at->pc >= body && try_depth(walk, at, blob->frame_size - WORD)) || try_adapter(walk, blob, at) ||
+        try_exception_pc(walk, at, has_frame_pointer) || try_slots_calling(walk, at, 1, FEW_WORDS, blob))
         return true;
     /* The call was patched, or went through a register or another stub. */
+    if (try_depth(walk, at, blob->frame_size - WORD) || (has_frame_pointer && try_slot(walk, at, return_slot)))
+        return true;
     for (int i = 1; i <= FEW_WORDS; i++) {
         if (try_depth(walk, at, i * WORD))
             return true;
     }
-    /* A frame pointer that is not the stub's own is that of an older frame. */
-    return at->value[RBP] - at->value[RSP] < (uintptr_t)MAX_SAVED_WORDS * WORD &&
-           !walk_is_interpreted_frame(walk, at->value[RBP]) && !walk_is_entry_frame(walk, at->value[RBP]) &&
-           try_slot(walk, at, return_slot);
+    return try_slots_calling(walk, at, FEW_WORDS + 1, MAX_SAVED_WORDS, blob);
 }
 
 static const struct method_entry *method_entry_at(const struct hotspot_layout *layout, uintptr_t pc) {
