@@ -65,8 +65,8 @@ static struct frame_list new_list(uint32_t *ids) {
     return (struct frame_list){.ids = ids, .capacity = stack_capacity(), .java_limit = setup.depth};
 }
 
-static struct unwind_result add_native_frames(struct frame_list *list, const struct raw_native_stack *native, size_t size,
-                                         struct profile *profile) {
+static struct unwind_result add_native_frames(struct frame_list *list, const struct raw_native_stack *native,
+                                              size_t size, struct profile *profile) {
     uintptr_t pcs[MAX_NATIVE_DEPTH];
     struct unwind_result result =
         unwinder_unwind((struct native_registers){native->pc, native->sp, native->fp}, true,
@@ -77,7 +77,11 @@ static struct unwind_result add_native_frames(struct frame_list *list, const str
 }
 
 static bool refutes_guess(struct unwind_result native, uintptr_t guessed_end) {
-    return native.end == UNWIND_COPY_EXHAUSTED || (native.end == UNWIND_LEFT_LIBRARIES && native.last.sp != guessed_end);
+    enum {
+        SLACK = 16
+    }; /* the interpreter calls the JVM from a little below its anchor */
+    return native.end == UNWIND_COPY_EXHAUSTED ||
+           (native.end == UNWIND_LEFT_LIBRARIES && guessed_end - native.last.sp > SLACK);
 }
 
 static void notice_virtual_threads(JNIEnv *jni, const struct raw_frame *frames, size_t count) {

@@ -73,7 +73,6 @@ static void load_heaps(struct hotspot_layout *layout, struct layout_lookup *look
 
 /* The interpreter is a row of codelets, each with its size and a description. */
 static void load_interpreter(struct hotspot_layout *layout, struct layout_lookup *lookup) {
-    static const char entry_description[] = "method entry point";
     uintptr_t queue = layout_pointer(lookup, "AbstractInterpreter", "_code");
     int buffer = layout_offset(lookup, "StubQueue", "_stub_buffer");
     int used = layout_offset(lookup, "StubQueue", "_queue_end");
@@ -90,7 +89,7 @@ static void load_interpreter(struct hotspot_layout *layout, struct layout_lookup
             return;
         }
         const char *text = (const char *)load_word(start + description);
-        if (text && strncmp(text, entry_description, sizeof entry_description - 1) == 0)
+        if (text && strstr(text, "method entry point"))
             layout->interpreter.entries[layout->interpreter.entry_count++] =
                 (struct method_entry){start, end, find_frame_setup(start, end)};
     }

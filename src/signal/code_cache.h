@@ -24,6 +24,12 @@ uintptr_t code_blob_body_start(const struct hotspot_layout *layout, const struct
 /* Where an nmethod's own code ends and its call stubs and deoptimization handlers begin. */
 uintptr_t code_blob_stubs_start(const struct hotspot_layout *layout, const struct code_blob *nmethod);
 
+/* Of the blobs without a frame size, only the foreign function interface's upcall stubs have fields of their own. */
+static inline bool code_blob_is_upcall(const struct hotspot_layout *layout, const struct code_blob *blob) {
+    return layout->has_continuations && blob->frame_size == 0 && !blob->is_nmethod &&
+           blob->header_size > layout->blob.size_of;
+}
+
 static inline bool in_interpreter(const struct hotspot_layout *layout, uintptr_t pc) {
     return pc >= layout->interpreter.start && pc < layout->interpreter.end;
 }

@@ -8,7 +8,6 @@
 #include "signal/kernel_copy.h"
 
 enum {
-    ENTRY_CONTINUATION_SLOT = 1,
     MAX_CHUNKS = 256
 };
 
@@ -108,7 +107,7 @@ static bool add_chunks(struct java_walk *walk, uintptr_t continuation) {
     return true;
 }
 
-void frozen_frames_add(struct java_walk *walk, uintptr_t entry) {
-    if (!add_chunks(walk, walk_read(walk, slot_at(entry, ENTRY_CONTINUATION_SLOT))))
+void frozen_frames_add(struct java_walk *walk, uintptr_t continuation) {
+    if (!add_chunks(walk, continuation))
         walk_add(walk, (struct raw_frame){.kind = RAW_FROZEN});
 }

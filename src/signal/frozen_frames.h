@@ -6,5 +6,5 @@
 
 #include "signal/java_walk.h"
 
-/* Adds the heap frames of the continuation with this ContinuationEntry, or RAW_FROZEN for those it cannot read. */
-void frozen_frames_add(struct java_walk *walk, uintptr_t entry);
+/* Adds the heap frames of a Continuation object, or RAW_FROZEN for those it cannot read. */
+void frozen_frames_add(struct java_walk *walk, uintptr_t continuation);

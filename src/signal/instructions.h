@@ -8,10 +8,12 @@
 
 /* In the order of their encoding. */
 enum {
-    RAX = 0, RDX = 2,
+    RAX = 0,
+    RDX = 2,
     RBX = 3,
     RSP = 4,
     RBP = 5,
+    RDI = 7,
     R13 = 13,
     REGISTER_COUNT = 16
 };
@@ -28,7 +30,7 @@ bool is_return_address(const struct hotspot_layout *layout, uintptr_t address);
 /* What the call before a return address in generated code calls, or 0 if that is not a constant. */
 uintptr_t call_target(const struct hotspot_layout *layout, uintptr_t return_address);
 
-/* How many bytes the code at pc pops at once: arguments that C1 pushed for a stub, beyond the frame size. */
+/* How many bytes the code at pc pops at once: what was pushed beyond the frame size, as for a stub. */
 int bytes_about_to_be_popped(const struct code_blob *blob, uintptr_t pc);
 
 /* If the code at pc is about to restore all registers: how far above the stack pointer r13 is saved. Else -1. */
@@ -47,6 +49,9 @@ bool play_return(const struct java_walk *walk, const struct code_blob *blob, con
  */
 int frame_depth_at_edge(const struct code_blob *blob, uintptr_t pc);
 int frame_depth_in_prologue(const struct code_blob *blob, uintptr_t code_start, uintptr_t pc);
+
+/* Where the prologue of a stub that C2 compiled ends, or 0 for other code. */
+uintptr_t end_of_stub_prologue(const struct code_blob *blob, uintptr_t code_start);
 
 /* The first instruction in [start, end) that begins a frame by saving and setting the frame pointer, or 0. */
 uintptr_t find_frame_setup(uintptr_t start, uintptr_t end);

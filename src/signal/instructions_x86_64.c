@@ -5,9 +5,11 @@ enum {
     POP_RAX = 0x58,
     POP_RBP = 0x5d,
     RET = 0xc3,
+    LEAVE = 0xc9,
     CALL_RELATIVE = 0xe8,
     JUMP_RELATIVE = 0xe9,
     REX_B = 0x41,
+    REX_W = 0x48,
     MAX_RETURN_INSTRUCTIONS = 10,
     MAX_PROLOGUE_BYTES = 160,
     MAX_THREAD_FIELD = 4096,
@@ -92,6 +94,8 @@ static int harmless_length(const struct code_blob *blob, uintptr_t pc) {
         {"\x0f\x85", 2, 6},      /* jne d32 */
         {"\x72", 1, 2},          /* jb d8 */
         {"\xc5\xf8\x77", 3, 3},  /* vzeroupper */
+        {"\x48\x8b\xd8", 3, 3},  /* mov rbx, rax */
+        {"\x49\x8b\xc6", 3, 3},  /* mov rax, r14 */
     };
     for (size_t i = 0; i < sizeof harmless / sizeof harmless[0]; i++) {
         if (bytes_match(pc, blob->end, harmless[i].start, harmless[i].known))
@@ -107,6 +111,8 @@ static uint8_t code_byte(const struct code_blob *blob, uintptr_t address) {
 int bytes_about_to_be_popped(const struct code_blob *blob, uintptr_t pc) {
     if (CODE_IS(blob, pc, "\x0f\x1f\x84")) /* the no-op that follows calls since JDK 19 */
         pc += 8;
+    if (CODE_IS(blob, pc, "\x48\x8f")) /* pop [memory]: C2 copies between stack slots that way */
+        return WORD;
     int bytes = 0;
     for (; bytes < 2 * WORD; bytes += WORD, pc++) {
         pc += code_byte(blob, pc) == REX_B;
@@ -131,37 +137,60 @@ static uintptr_t play_pop(const struct java_walk *walk, struct registers *regist
     return value;
 }
 
+/*
+ * Where a jump through a register leaves the thread, or 0. The interpreter returns that way. A jump to an exception
+ * handler leaves it at the return address in rdx, unless the handler's address has replaced the one on the stack. In
+ * compiled code such a jump is a switch.
+ */
+static uintptr_t pc_after_jump(const struct java_walk *walk, const struct code_blob *blob, const struct registers *at,
+                               int through, int last_popped) {
+    if (through == last_popped)
+        return at->value[through];
+    uintptr_t pc = at->value[in_interpreter(walk->layout, at->pc) && through != RBX ? through : RDX];
+    return !blob->is_nmethod && is_return_address(walk->layout, pc) ? pc : 0;
+}
+
 bool play_return(const struct java_walk *walk, const struct code_blob *blob, const struct registers *registers,
                  struct java_frame *caller) {
     struct registers played = *registers;
+    int last_popped = -1;
     for (int i = 0; i < MAX_RETURN_INSTRUCTIONS; i++) {
         uint8_t first = code_byte(blob, played.pc);
-        bool has_prefix = first == REX_B || first == 0x48 || first == 0x49;
+        bool has_prefix = first == REX_B || first == REX_W || first == (REX_W | REX_B);
         int high_register = has_prefix && (first & 1) ? 8 : 0;
         uintptr_t opcode_at = played.pc + has_prefix;
         uint8_t opcode = code_byte(blob, opcode_at);
         uint8_t operand = code_byte(blob, opcode_at + 1);
-        bool operand_is_4_and_register = (operand & 0xf8) == 0xe0;
+        int operand_register = (operand & 0xf8) == 0xe0 ? high_register + (operand & 7) : -1;
 
-        if (opcode == RET || (opcode == 0xff && operand_is_4_and_register)) { /* or: jmp register */
-            caller->pc = opcode == RET ? play_pop(walk, &played) : played.value[high_register + (operand & 7)];
+        if (opcode == RET || (opcode == 0xff && operand_register >= 0)) { /* or: jmp register */
+            caller->pc = opcode == RET ? play_pop(walk, &played)
+                                       : pc_after_jump(walk, blob, &played, operand_register, last_popped);
             caller->sp = played.value[RSP];
             caller->fp = played.value[RBP];
-            /* A switch or an adapter jumps through a register too, but not out of the interpreter. */
-            return opcode == RET || in_interpreter(walk->layout, played.pc);
+            return true;
         }
+        uintptr_t length = harmless_length(blob, played.pc);
         if ((opcode & 0xf8) == POP_RAX) {
-            played.value[high_register + (opcode & 7)] = play_pop(walk, &played);
-            played.pc = opcode_at + 1;
-        } else if (has_prefix && opcode == 0x8b && operand_is_4_and_register) { /* mov rsp, register */
-            played.value[RSP] = played.value[high_register + (operand & 7)];
-            played.pc = opcode_at + 2;
-        } else {
-            int length = harmless_length(blob, played.pc);
-            if (length == 0)
-                return false;
-            played.pc += length;
+            last_popped = high_register + (opcode & 7);
+            played.value[last_popped] = play_pop(walk, &played);
+            length = 1 + has_prefix;
+        } else if (first == LEAVE && !in_interpreter(walk->layout, played.pc)) { /* there the frame is still good */
+            played.value[RSP] = played.value[RBP];
+            played.value[RBP] = play_pop(walk, &played);
+            length = 1;
+        } else if (has_prefix && opcode == 0x8b && operand_register >= 0) { /* mov rsp, register */
+            played.value[RSP] = played.value[operand_register];
+            length = 3;
+        } else if (CODE_IS(blob, played.pc, "\x48\x83\xc4\x08")) { /* add rsp, 8: the end of an aligned call */
+            played.value[RSP] += WORD;
+            length = 4;
+        } else if (first == JUMP_RELATIVE && played.pc + 5 <= blob->end && load_int(played.pc + 1) >= 0) {
+            length = 5 + (uintptr_t)load_int(played.pc + 1);
         }
+        if (length == 0)
+            return false;
+        played.pc += length;
     }
     return false;
 }
@@ -178,12 +207,19 @@ int frame_depth_at_edge(const struct code_blob *blob, uintptr_t pc) {
 
 /* A prologue is [checks, stack bang] [push rbp [mov rbp, rsp]] sub rsp, size [more checks]. */
 int frame_depth_in_prologue(const struct code_blob *blob, uintptr_t code_start, uintptr_t pc) {
-    for (uintptr_t at = pc - 1; at >= code_start && pc - at < MAX_PROLOGUE_BYTES; at--) {
+    for (uintptr_t at = pc - 1; at >= code_start && at > blob->start && pc - at < MAX_PROLOGUE_BYTES; at--) {
         if (CODE_IS(blob, at, "\x48\x83\xec") || CODE_IS(blob, at, "\x48\x81\xec"))
             return blob->frame_size - WORD;
     }
     bool saved_rbp = load_byte(pc - 1) == PUSH_RBP || CODE_IS(blob, pc - 4, "\x55" MOV_RBP_RSP);
     return saved_rbp ? WORD : 0;
+}
+
+uintptr_t end_of_stub_prologue(const struct code_blob *blob, uintptr_t code_start) {
+    /* sub rsp, size; mov [rsp + size - 8], rbp */
+    bool matches = code_start > blob->start && code_start < blob->end && CODE_IS(blob, code_start, "\x48\x81\xec") &&
+                   CODE_IS(blob, code_start + 7, "\x48\x89\x6c\x24");
+    return matches ? code_start + 12 : 0;
 }
 
 uintptr_t find_frame_setup(uintptr_t start, uintptr_t end) {

@@ -10,6 +10,12 @@ enum {
     MAX_NESTED_CONTINUATIONS = 16,
 };
 
+/* A ContinuationEntry, in words. HotSpot does not export it. */
+enum {
+    ENTRY_SLOT_PARENT = 1,
+    ENTRY_SLOT_CONTINUATION = 2
+};
+
 enum step {
     STEP_NEXT,
     STEP_END,
@@ -76,21 +82,23 @@ struct java_frame walk_read_anchor(const struct java_walk *walk, uintptr_t ancho
     };
 }
 
-/* Skips the native frames between a call into Java and the Java frames that were running before it. */
-static enum step step_to_saved_anchor(struct java_walk *walk, struct java_frame *frame, uintptr_t anchor) {
+bool walk_read_saved_anchor(const struct java_walk *walk, uintptr_t anchor, struct java_frame *frame) {
     const struct hotspot_layout *layout = walk->layout;
     if (!walk_can_read(walk, anchor + layout->anchor.sp) || !walk_can_read(walk, anchor + layout->anchor.pc) ||
         !walk_can_read(walk, anchor + layout->anchor.fp))
+        return false;
+    *frame = walk_read_anchor(walk, anchor);
+    if (frame->pc == 0)
+        frame->pc = walk_read(walk, slot_at(frame->sp, -1));
+    return true;
+}
+
+/* Skips the native frames between a call into Java and the Java frames that were running before it. */
+static enum step step_to_saved_anchor(struct java_walk *walk, struct java_frame *frame, uintptr_t anchor) {
+    uintptr_t sp = frame->sp;
+    if (!walk_read_saved_anchor(walk, anchor, frame))
         return STEP_FAILED;
-    struct java_frame older = walk_read_anchor(walk, anchor);
-    if (older.sp == 0)
-        return STEP_END;
-    if (older.sp <= frame->sp)
-        return STEP_FAILED;
-    if (older.pc == 0)
-        older.pc = walk_read(walk, slot_at(older.sp, -1));
-    *frame = older;
-    return STEP_NEXT;
+    return frame->sp == 0 ? STEP_END : frame->sp > sp ? STEP_NEXT : STEP_FAILED;
 }
 
 static uintptr_t call_wrapper_of(const struct java_walk *walk, uintptr_t fp) {
@@ -109,10 +117,7 @@ static enum step step_entry(struct java_walk *walk, struct java_frame *frame) {
     return step_to_saved_anchor(walk, frame, call_wrapper_of(walk, frame->fp) + walk->layout->call_wrapper.anchor);
 }
 
-/*
- * Of the blobs without a frame size, only the foreign function interface's upcall stubs have fields of their own. The
- * last one says where in the frame the older anchor is saved.
- */
+/* The blob's last field says where in the frame the older anchor is saved. */
 static enum step step_upcall(struct java_walk *walk, struct java_frame *frame, const struct code_blob *blob) {
     int offset = load_int(blob->start + blob->header_size - WORD);
     return step_to_saved_anchor(walk, frame, frame->sp + offset);
@@ -125,13 +130,13 @@ static enum step step_upcall(struct java_walk *walk, struct java_frame *frame, c
 static enum step step_return_barrier(struct java_walk *walk, struct java_frame *frame, int entry_field) {
     uintptr_t entry = load_word(walk->thread + entry_field);
     for (int i = 0; entry != 0 && entry < slot_at(frame->sp, -2) && i < MAX_NESTED_CONTINUATIONS; i++)
-        entry = walk_read(walk, entry); /* its first field is the enclosing entry */
+        entry = walk_read(walk, slot_at(entry, ENTRY_SLOT_PARENT));
     if (!walk_can_read(walk, entry))
         return STEP_FAILED;
-    for (int i = 2; i < MAX_CONTINUATION_ENTRY_WORDS; i++) {
+    for (int i = ENTRY_SLOT_CONTINUATION + 1; i < MAX_CONTINUATION_ENTRY_WORDS; i++) {
         uintptr_t slot = slot_at(entry, i);
         if (slot + WORD > frame->sp && is_return_address(walk->layout, walk_read(walk, slot))) {
-            frozen_frames_add(walk, entry);
+            frozen_frames_add(walk, walk_read(walk, slot_at(entry, ENTRY_SLOT_CONTINUATION)));
             *frame = (struct java_frame){load_word(slot), slot + WORD, load_word(slot - WORD)};
             return STEP_NEXT;
         }
@@ -150,11 +155,9 @@ static enum step step(struct java_walk *walk, struct java_frame *frame) {
         return STEP_FAILED;
     if (blob.frame_size > 0)
         return step_sized(walk, frame, &blob);
-    if (!layout->has_continuations || blob.is_nmethod)
-        return STEP_FAILED;
-    if (blob.header_size > layout->blob.size_of)
+    if (code_blob_is_upcall(layout, &blob))
         return step_upcall(walk, frame, &blob);
-    int entry_field = return_barrier_entry_field(&blob, frame->pc);
+    int entry_field = layout->has_continuations ? return_barrier_entry_field(&blob, frame->pc) : 0;
     return entry_field > 0 ? step_return_barrier(walk, frame, entry_field) : STEP_FAILED;
 }
 

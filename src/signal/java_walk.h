@@ -64,6 +64,9 @@ bool walk_is_entry_frame(const struct java_walk *walk, uintptr_t fp);
 /* The frame that a JavaFrameAnchor describes. Its sp is 0 if there is none, and its pc may be 0. */
 struct java_frame walk_read_anchor(const struct java_walk *walk, uintptr_t anchor);
 
+/* The same for a copy on the stack, with the pc filled in. False if the address is not on the stack. */
+bool walk_read_saved_anchor(const struct java_walk *walk, uintptr_t anchor, struct java_frame *frame);
+
 /*
  * Adds a fully built frame and its callers, and sets the outcome. Since the frame is often a guess, a walk that breaks
  * within a few frames adds nothing and returns false.

@@ -5,19 +5,54 @@
  */
 #include "signal/top_frame.h"
 
+#include "base/array.h"
 #include "signal/instructions.h"
 
 #include <ucontext.h>
 
 enum {
     FEW_WORDS = 6,
-    MAX_SAVED_WORDS = 512, /* all registers, vectors included */
+    MAX_SAVED_WORDS = 512,       /* all registers, vectors included */
     MAX_ARGUMENT_BYTES = 2100,   /* what an adapter adds to a frame */
     MAX_FRAME_SETUP_BYTES = 160, /* the interpreter's code that builds a frame */
+    MAX_THAW_BLOB_BYTES = 8192,
     MAX_NATIVE_FRAMES = 64,
     MAX_NATIVE_WORDS = 1024,
-    CALL_STUB_BYTES = 384, /* on either side of its call */
+    CALL_WRAPPER_WORDS = 64, /* from the stack pointer, in the function that owns the JavaCallWrapper */
+    CALL_STUB_BYTES = 384,   /* on either side of its call */
 };
+
+static bool returns_from_native_call(const struct java_walk *walk, uintptr_t slot) {
+    uintptr_t target = call_target(walk->layout, walk_read(walk, slot));
+    return target != 0 && !code_cache_contains(walk->layout, target);
+}
+
+/*
+ * Interpreted and entry frames are found by their frame pointer, which compiled code may pass on untouched. An old
+ * return address would then skip all frames in between, unless the stack pointer has to fit too. An adapter moves it
+ * by no more than the size of the arguments.
+ */
+static bool fits_frame_pointer(const struct java_walk *walk, struct java_frame caller) {
+    enum {
+        SLOT_LAST_SP = -2,
+        SLOT_ARGUMENT_COUNT = 2,
+        ENTRY_FRAME_WORDS = 12,
+        SLACK = 4 * WORD
+    };
+    uintptr_t arguments_end, last_sp;
+    if (caller.pc == walk->layout->call_stub_return) {
+        arguments_end = slot_at(caller.fp, -ENTRY_FRAME_WORDS);
+        last_sp = slot_at(arguments_end, -(uint8_t)walk_read(walk, slot_at(caller.fp, SLOT_ARGUMENT_COUNT)));
+    } else if (in_interpreter(walk->layout, caller.pc)) {
+        arguments_end = slot_at(caller.fp, walk->layout->interpreter.monitors_slot);
+        last_sp = walk_read(walk, slot_at(caller.fp, SLOT_LAST_SP));
+        if ((intptr_t)last_sp < 0) /* in words from the frame pointer, in newer releases */
+            last_sp = caller.fp + last_sp * WORD;
+    } else {
+        return true;
+    }
+    return last_sp == 0 || caller.sp + (arguments_end - last_sp) + SLACK >= last_sp;
+}
 
 static bool try_caller(struct java_walk *walk, struct java_frame caller) {
     return is_return_address(walk->layout, caller.pc) && walk_from(walk, caller);
@@ -26,14 +61,16 @@ static bool try_caller(struct java_walk *walk, struct java_frame caller) {
 /* The caller's frame pointer is still in its register, or has been saved next to the return address. */
 static bool try_slot(struct java_walk *walk, const struct registers *at, uintptr_t slot) {
     uintptr_t pc = walk_read(walk, slot);
-    if (!is_return_address(walk->layout, pc))
+    if (!is_return_address(walk->layout, pc) || returns_from_native_call(walk, slot))
         return false;
-    uintptr_t sp = slot + WORD;
-    struct code_blob caller;
-    if (code_cache_find(walk->layout, pc, &caller) && caller.is_nmethod)
-        sp += bytes_about_to_be_popped(&caller, pc);
-    return walk_from(walk, (struct java_frame){pc, sp, at->value[RBP]}) ||
-           walk_from(walk, (struct java_frame){pc, sp, walk_read(walk, slot - WORD)});
+    struct java_frame caller = {pc, slot + WORD, at->value[RBP]};
+    struct code_blob blob;
+    if (code_cache_find(walk->layout, pc, &blob) && blob.is_nmethod)
+        caller.sp += bytes_about_to_be_popped(&blob, pc);
+    if (fits_frame_pointer(walk, caller) && walk_from(walk, caller))
+        return true;
+    caller.fp = walk_read(walk, slot - WORD);
+    return fits_frame_pointer(walk, caller) && walk_from(walk, caller);
 }
 
 static bool try_depth(struct java_walk *walk, const struct registers *at, int depth) {
@@ -42,7 +79,7 @@ static bool try_depth(struct java_walk *walk, const struct registers *at, int de
 
 static bool try_return(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
     struct java_frame caller;
-    return play_return(walk, blob, at, &caller) && try_caller(walk, caller);
+    return play_return(walk, blob, at, &caller) && walk_from(walk, caller);
 }
 
 /* On the way into the interpreter, r13 holds the caller's stack pointer and the return address floats. */
@@ -51,26 +88,37 @@ static bool try_sender_register(struct java_walk *walk, const struct registers *
            try_caller(walk, (struct java_frame){pc, at->value[R13], at->value[RBP]});
 }
 
+/* Where the return address is by the blob's frame size, or -1 if it is not known from where on that size holds. */
+static int depth_by_frame_size(const struct hotspot_layout *layout, const struct code_blob *blob, uintptr_t pc) {
+    uintptr_t code = code_blob_code_start(layout, blob);
+    uintptr_t body = code_blob_body_start(layout, blob);
+    if (body == 0)
+        body = end_of_stub_prologue(blob, code);
+    if (body == 0 || blob->frame_size == 0)
+        return -1;
+    if (pc < body)
+        return frame_depth_in_prologue(blob, code, pc);
+    return blob->frame_size - WORD + bytes_about_to_be_popped(blob, pc);
+}
+
 static bool from_nmethod(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
     const struct hotspot_layout *layout = walk->layout;
-    bool in_prologue = at->pc < code_blob_body_start(layout, blob);
     bool in_stubs = at->pc >= code_blob_stubs_start(layout, blob);
     /* In a stub on the way to a callee, the return address leads back into this method. */
     if (in_stubs && try_depth(walk, at, 0))
         return true;
     walk_add_blob(walk, blob, 0);
-    if (try_return(walk, blob, at) || try_depth(walk, at, frame_depth_at_edge(blob, at->pc)) ||
-        (in_prologue && try_depth(walk, at, frame_depth_in_prologue(blob, code_blob_code_start(layout, blob), at->pc))))
+    if (try_return(walk, blob, at) || try_depth(walk, at, frame_depth_at_edge(blob, at->pc)))
         return true;
-    if (!in_prologue && !in_stubs) {
+    if (at->pc >= code_blob_body_start(layout, blob) && !in_stubs) {
         walk->count = 0;
         walk_add_blob(walk, blob, at->pc + at->interrupted); /* debug information describes the code before it */
     }
     int depth = blob->frame_size - WORD;
-    if (try_depth(walk, at, depth + bytes_about_to_be_popped(blob, at->pc)) || try_depth(walk, at, 0) ||
-        try_depth(walk, at, WORD))
+    if (try_depth(walk, at, depth_by_frame_size(layout, blob, at->pc)) || try_depth(walk, at, depth) ||
+        try_depth(walk, at, 0) || try_depth(walk, at, WORD))
         return true;
-    for (int saved = 0; saved <= MAX_SAVED_WORDS; saved++) { /* a slow path that saves registers */
+    for (int saved = 1; saved <= MAX_SAVED_WORDS; saved++) { /* a slow path that saves registers */
         if (try_depth(walk, at, depth + saved * WORD))
             return true;
     }
@@ -92,11 +140,25 @@ static bool try_slots_calling(struct java_walk *walk, const struct registers *at
     return false;
 }
 
+/*
+ * Just before and after the JVM calls Java, the anchor is in a JavaCallWrapper that no entry frame points to. Returns
+ * the anchor's stack pointer if there is one at `slot`, or 0.
+ */
+static uintptr_t try_call_wrapper(struct java_walk *walk, uintptr_t slot) {
+    struct java_frame older;
+    bool found = walk_read(walk, slot) == walk->thread &&
+                 walk_read_saved_anchor(walk, slot + walk->layout->call_wrapper.anchor, &older) && older.sp > slot;
+    return found && walk_from(walk, older) ? older.sp : 0;
+}
+
 static bool try_call_stub(struct java_walk *walk, const struct registers *at) {
     uintptr_t call = walk->layout->call_stub_return;
-    return at->pc + CALL_STUB_BYTES > call && at->pc < call + CALL_STUB_BYTES &&
-           at->value[RBP] - at->value[RSP] < MAX_ARGUMENT_BYTES &&
-           walk_from(walk, (struct java_frame){call, at->value[RSP], at->value[RBP]});
+    if (at->pc + CALL_STUB_BYTES < call || at->pc > call + CALL_STUB_BYTES)
+        return false;
+    if (at->value[RBP] - at->value[RSP] < MAX_ARGUMENT_BYTES &&
+        walk_from(walk, (struct java_frame){call, at->value[RSP], at->value[RBP]}))
+        return true;
+    return at->pc < call && try_call_wrapper(walk, at->value[RDI]) != 0; /* the stub's first argument */
 }
 
 /* Adapters move the return address through rax. To patch their caller they save all registers, and r13 points at it. */
@@ -113,9 +175,13 @@ static bool try_adapter(struct java_walk *walk, const struct code_blob *blob, co
 /* The stubs that deliver an exception have the return address of the frame that gets it in rdx. */
 static bool try_exception_pc(struct java_walk *walk, const struct registers *at, bool has_frame_pointer) {
     uintptr_t pc = at->value[RDX], sp = at->value[RSP], fp = at->value[RBP];
-    return (has_frame_pointer && try_caller(walk, (struct java_frame){pc, slot_at(fp, 2), walk_read(walk, fp)})) ||
-           try_caller(walk, (struct java_frame){pc, sp, fp}) ||
-           try_caller(walk, (struct java_frame){pc, sp + WORD, fp});
+    if (has_frame_pointer && try_caller(walk, (struct java_frame){pc, slot_at(fp, 2), walk_read(walk, fp)}))
+        return true;
+    for (int pushed = 0; pushed <= 2; pushed++) {
+        if (try_caller(walk, (struct java_frame){pc, slot_at(sp, pushed), fp}))
+            return true;
+    }
+    return false;
 }
 
 /* A stub that sets no frame pointer still has that of an older frame, and following it would skip frames. */
@@ -125,8 +191,21 @@ static bool may_have_frame_pointer(const struct java_walk *walk, const struct re
            !walk_is_entry_frame(walk, fp);
 }
 
+/* The stubs that bring back a virtual thread's frames share a small blob with the return barrier. */
+static bool try_thaw_stub(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
+    if (!walk->layout->has_continuations || blob->frame_size > 0 || blob->end - blob->start > MAX_THAW_BLOB_BYTES)
+        return false;
+    for (uintptr_t pc = blob->start + blob->header_size; pc < blob->end; pc++) {
+        if (return_barrier_entry_field(blob, pc) > 0)
+            return walk_from(walk, (struct java_frame){pc, at->value[RSP], 0});
+    }
+    return false;
+}
+
 static bool from_stub(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
     walk_add_blob(walk, blob, at->pc);
+    if (code_blob_is_upcall(walk->layout, blob))
+        return walk_from(walk, (struct java_frame){at->pc, at->value[RSP], at->value[RBP]});
     if (try_call_stub(walk, at) || try_return(walk, blob, at) || try_depth(walk, at, frame_depth_at_edge(blob, at->pc)))
         return true;
     /* Dispatch stubs leave the stack alone, most others keep a frame pointer, and some only push a few registers. */
@@ -134,9 +213,10 @@ static bool from_stub(struct java_walk *walk, const struct code_blob *blob, cons
     uintptr_t return_slot = slot_at(at->value[RBP], SLOT_RETURN);
     if (try_slots_calling(walk, at, 0, 0, blob) || (has_frame_pointer && try_slot_calling(walk, at, return_slot, blob)))
         return true;
-    uintptr_t body = code_blob_body_start(walk->layout, blob);
-    if ((body != 0 && at->pc >= body && try_depth(walk, at, blob->frame_size - WORD)) || try_adapter(walk, blob, at) ||
+    if (try_depth(walk, at, depth_by_frame_size(walk->layout, blob, at->pc)) || try_adapter(walk, blob, at) ||
         try_exception_pc(walk, at, has_frame_pointer) || try_slots_calling(walk, at, 1, FEW_WORDS, blob))
+        return true;
+    if (try_thaw_stub(walk, blob, at))
         return true;
     /* The call was patched, or went through a register or another stub. */
     if (try_depth(walk, at, blob->frame_size - WORD) || (has_frame_pointer && try_slot(walk, at, return_slot)))
@@ -176,9 +256,20 @@ static bool from_method_entry(struct java_walk *walk, const struct method_entry 
         return try_caller(
             walk, (struct java_frame){walk_read(walk, slot_at(fp, SLOT_RETURN)), sender_sp, walk_read(walk, fp)});
     }
-    uintptr_t top = at->pc == entry->frame_setup + 1 ? sp + WORD : sp;
-    return try_caller(walk, (struct java_frame){walk_read(walk, top), at->value[R13], fp}) ||
-           try_caller(walk, (struct java_frame){at->value[RAX], at->value[R13], fp});
+    /* A method handle's adapter has dropped an argument, so r13 can be below the stack. */
+    struct java_frame caller = {.sp = MAX(at->value[R13], sp), .fp = fp};
+    uintptr_t places[] = {walk_read(walk, at->pc == entry->frame_setup + 1 ? sp + WORD : sp), at->value[RAX]};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        caller.pc = places[i];
+        if (try_caller(walk, caller))
+            return true;
+    }
+    /* Arithmetic and checksums run right in their entry, below the arguments and the return address. */
+    for (int i = 1; entry->frame_setup == 0 && i <= 2 * FEW_WORDS; i++) {
+        if (try_sender_register(walk, at, walk_read(walk, slot_at(at->value[R13], -i))))
+            return true;
+    }
+    return false;
 }
 
 static bool from_interpreter(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
@@ -188,7 +279,8 @@ static bool from_interpreter(struct java_walk *walk, const struct code_blob *blo
     if (entry != NULL && is_building_frame(walk, entry, at))
         return from_method_entry(walk, entry, at);
     walk_add(walk, (struct raw_frame){.detail = (uint32_t)at->value[R13], .kind = RAW_LIVE_BYTECODE});
-    return walk_from(walk, (struct java_frame){at->pc, at->value[RSP], at->value[RBP]});
+    return walk_from(walk, (struct java_frame){at->pc, at->value[RSP], at->value[RBP]}) ||
+           try_exception_pc(walk, at, false);
 }
 
 /* After a failure the walk keeps the interrupted frame alone. */
@@ -202,19 +294,16 @@ static bool from_generated_code(struct java_walk *walk, const struct registers *
     return blob.is_nmethod ? from_nmethod(walk, &blob, at) : from_stub(walk, &blob, at);
 }
 
-static bool returns_from_native_call(const struct java_walk *walk, uintptr_t slot) {
-    uintptr_t target = call_target(walk->layout, walk_read(walk, slot));
-    return target != 0 && !code_cache_contains(walk->layout, target);
-}
-
-static bool from_native_call(struct java_walk *walk, uintptr_t slot, uintptr_t fp) {
-    struct registers caller = {.pc = load_word(slot), .value = {[RSP] = slot + WORD, [RBP] = fp}};
+/* With luck the native code has not touched r13, which the interpreter's entries need. */
+static bool from_native_call(struct java_walk *walk, const struct registers *at, uintptr_t slot, uintptr_t fp) {
+    struct registers caller = {.pc = load_word(slot),
+                               .value = {[RSP] = slot + WORD, [RBP] = fp, [R13] = at->value[R13]}};
     return from_generated_code(walk, &caller);
 }
 
 /*
  * Generated code calls some native functions without setting the anchor: clocks, barriers, arithmetic. Returns where
- * the return address into generated code seems to be, or 0. The collector checks that against the unwind tables.
+ * the native frames seem to end, or 0. The collector checks that against the unwind tables.
  */
 static uintptr_t from_leaf_call(struct java_walk *walk, const struct registers *at) {
     uintptr_t fp = at->value[RBP];
@@ -222,21 +311,35 @@ static uintptr_t from_leaf_call(struct java_walk *walk, const struct registers *
         uintptr_t link = load_word(fp);
         uintptr_t slot = slot_at(fp, SLOT_RETURN);
         if (returns_from_native_call(walk, slot)) {
-            from_native_call(walk, slot, link);
-            return slot;
+            from_native_call(walk, at, slot, link);
+            return slot + WORD;
         }
         if (link <= fp || code_cache_contains(walk->layout, walk_read(walk, slot)))
             break;
         fp = link;
     }
-    /* Some function on the way keeps no frame pointer. */
+    /* Some function on the way keeps no frame pointer, or this is not a leaf call but the start of a call to Java. */
     for (int i = 0; i < MAX_NATIVE_WORDS; i++) {
         uintptr_t slot = slot_at(at->value[RSP], i);
-        if (returns_from_native_call(walk, slot) &&
-            (from_native_call(walk, slot, at->value[RBP]) || from_native_call(walk, slot, walk_read(walk, slot - WORD))))
-            return slot;
+        if (returns_from_native_call(walk, slot) && (from_native_call(walk, at, slot, at->value[RBP]) ||
+                                                     from_native_call(walk, at, slot, walk_read(walk, slot - WORD))))
+            return slot + WORD;
+        walk->count = 0;
+        uintptr_t end = try_call_wrapper(walk, slot);
+        if (end != 0)
+            return end;
     }
-    walk->count = 0;
+    return 0;
+}
+
+/* In the JVM without an anchor, a thread has no Java frames, or is about to restore the anchor after a call to Java. */
+static uintptr_t from_finished_call(struct java_walk *walk, const struct registers *at) {
+    for (int i = 0; i < CALL_WRAPPER_WORDS; i++) {
+        uintptr_t end = try_call_wrapper(walk, slot_at(at->value[RSP], i));
+        if (end != 0)
+            return end;
+    }
+    walk->outcome = WALK_COMPLETE;
     return 0;
 }
 
@@ -282,11 +385,8 @@ uintptr_t walk_interrupted_thread(struct java_walk *walk, const void *ucontext) 
     }
     if (anchor.sp != 0)
         return walk_can_read(walk, anchor.sp) ? anchor.sp : walk->stack_high;
-    if (load_int(walk->thread + layout->thread.state) != layout->thread.in_java) {
-        walk->outcome = WALK_COMPLETE;
-        return walk->stack_high;
-    }
-    uintptr_t return_slot = from_leaf_call(walk, &at);
-    walk->native_end_guessed = return_slot != 0;
-    return return_slot != 0 ? return_slot + WORD : walk->stack_high;
+    bool in_java = load_int(walk->thread + layout->thread.state) == layout->thread.in_java;
+    uintptr_t native_end = in_java ? from_leaf_call(walk, &at) : from_finished_call(walk, &at);
+    walk->native_end_guessed = native_end != 0;
+    return native_end != 0 ? native_end : walk->stack_high;
 }
