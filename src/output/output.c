@@ -2,6 +2,7 @@
 
 #include "output/collapsed.h"
 #include "output/firefox/firefox.h"
+#include "output/html/html.h"
 #include "output/jfr/writer.h"
 #include "output/summary/summary.h"
 #include "profile/naming.h"
@@ -19,6 +20,9 @@ static bool write_view(const struct view *view, struct buffer *out, struct error
         return collapsed_write(view, out) || error_no_memory(error);
     case FORMAT_SUMMARY:
         return summary_write(view, out) || error_no_memory(error);
+    case FORMAT_HTML:
+        html_write(view, out);
+        return true;
     case FORMAT_FIREFOX:
         return firefox_write(view, out, error);
     default:

@@ -1,0 +1,339 @@
+#include "output/html/data.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/map.h"
+#include "base/version.h"
+
+/* A frame in the page is its function times FRAME_CODES plus its type. */
+enum {
+    FRAME_MARKER = FRAME_TYPE_COUNT,
+    FRAME_CODES = 8,
+};
+
+/* The page gets only what kept samples use. This numbers those ids in the order of their first use. */
+struct subset {
+    uint32_t *index_plus_one; /* by id */
+    uint32_t *ids;            /* by index */
+    uint32_t count;
+};
+
+struct writer {
+    const struct view *view;
+    const struct profile *profile;
+    struct buffer *out;
+    struct subset tallies;
+    struct subset labels;
+    struct subset names;
+    struct subset threads;
+    struct subset stacks;
+    struct subset functions; /* of the view's texts */
+};
+
+static bool subset_init(struct subset *subset, size_t id_count) {
+    subset->index_plus_one = calloc(2 * id_count + 1, sizeof(uint32_t));
+    subset->ids = subset->index_plus_one ? subset->index_plus_one + id_count : NULL;
+    return subset->ids != NULL;
+}
+
+static uint32_t subset_index(struct subset *subset, uint32_t id) {
+    if (!subset->index_plus_one[id]) {
+        subset->ids[subset->count++] = id;
+        subset->index_plus_one[id] = subset->count;
+    }
+    return subset->index_plus_one[id] - 1;
+}
+
+static bool subset_has(const struct subset *subset, uint32_t id) {
+    return subset->index_plus_one[id] != 0;
+}
+
+/* Begins a value or a field, with a comma unless it is the first. */
+static void separate(struct buffer *out) {
+    if (out->length > 0 && !strchr("[{:", out->bytes[out->length - 1]))
+        buffer_append_byte(out, ',');
+}
+
+static void put_field(struct buffer *out, const char *name, const char *raw_value) {
+    separate(out);
+    buffer_printf(out, "\"%s\":%s", name, raw_value);
+}
+
+static void put_number(struct buffer *out, int64_t number) {
+    separate(out);
+    buffer_printf(out, "%" PRId64, number);
+}
+
+static void put_number_field(struct buffer *out, const char *name, int64_t number) {
+    put_field(out, name, "");
+    put_number(out, number);
+}
+
+static void put_flag_field(struct buffer *out, const char *name, bool flag) {
+    put_field(out, name, flag ? "true" : "false");
+}
+
+static void put_text_field(struct buffer *out, const char *name, struct text text) {
+    put_field(out, name, "");
+    text_append_json(out, text);
+}
+
+static void put_string_field(struct buffer *out, const char *name, const char *string) {
+    put_text_field(out, name, text_of(string ? string : ""));
+}
+
+static void open_object(struct buffer *out) {
+    separate(out);
+    buffer_append_byte(out, '{');
+}
+
+/* Microseconds into the recording. */
+static int64_t page_time(const struct writer *writer, int64_t time) {
+    const struct profile_info *info = &writer->profile->info;
+    return MAX(MIN(time, info->end) - info->start, 0) / NS_PER_US;
+}
+
+/* The main class or the jar's name. Arguments stay out of the page, since they may hold secrets. */
+static struct text program_of(const char *command) {
+    if (!command)
+        return text_of("");
+    size_t end = strcspn(command, " ");
+    const char *slash = memrchr(command, '/', end);
+    const char *start = slash ? slash + 1 : command;
+    return (struct text){start, (size_t)(command + end - start)};
+}
+
+static void put_recording(const struct writer *writer) {
+    const struct profile_info *info = &writer->profile->info;
+    struct buffer *out = writer->out;
+    put_string_field(out, "version", TAGENT_VERSION);
+    put_text_field(out, "program", program_of(info->java_command));
+    put_string_field(out, "jvm", info->jvm_version);
+    put_number_field(out, "pid", info->pid);
+    put_string_field(out, "event", info->event);
+    put_flag_field(out, "wall", info->kind == SAMPLE_WALL);
+    put_number_field(out, "interval", info->interval);
+    put_number_field(out, "began", (info->start + info->epoch_offset) / NS_PER_MS);
+    put_number_field(out, "duration", page_time(writer, info->end));
+}
+
+static void put_options(const struct options *options, struct buffer *out) {
+    put_string_field(out, "title", options->title);
+    /* In millionths, because printf writes a fraction in the program's locale. */
+    put_number_field(out, "minWidth", (int64_t)(options->minwidth * 1e4));
+    put_flag_field(out, "reverse", options->reverse);
+    put_flag_field(out, "threadRoots", options->threads);
+    put_flag_field(out, "total", options->total);
+}
+
+static void put_losses(const struct writer *writer) {
+    const struct profile *profile = writer->profile;
+    struct buffer *out = writer->out;
+    put_number_field(out, "leftOut", (int64_t)writer->view->left_out);
+    put_number_field(out, "step", profile->timeline.step);
+    put_number_field(out, "pointsDropped", (int64_t)profile->timeline.dropped);
+    put_number_field(out, "spansDropped", (int64_t)profile->spans_dropped);
+    put_field(out, "losses", "[");
+    for (int i = 0; i < COUNTER_COUNT; i++) {
+        if (!counter_info[i].is_loss || profile->info.counters[i] == 0)
+            continue;
+        open_object(out);
+        put_string_field(out, "meaning", counter_info[i].meaning);
+        put_number_field(out, "count", (int64_t)profile->info.counters[i]);
+        buffer_append_byte(out, '}');
+    }
+    buffer_append_byte(out, ']');
+}
+
+static void put_tallies(struct writer *writer) {
+    const struct profile *profile = writer->profile;
+    struct buffer *out = writer->out;
+    put_field(out, "tallies", "[");
+    for (uint32_t id = 0; id < profile->tally_values.count; id++) {
+        if (!writer->view->kept[id])
+            continue;
+        const struct tally_key *key = profile_tally(profile, id);
+        subset_index(&writer->tallies, id);
+        put_number(out, subset_index(&writer->labels, key->label));
+        put_number(out, subset_index(&writer->stacks, key->stack));
+        put_number(out, key->state == STATE_SLEEPING);
+        put_number(out, (int64_t)profile->tally_values.items[id].count);
+        put_number(out, (int64_t)profile->tally_values.items[id].ns);
+    }
+    buffer_append_byte(out, ']');
+}
+
+/* An instance is one original name on one thread. Its number tells it from the rest of its group without its text. */
+static void put_labels(struct writer *writer) {
+    struct buffer *out = writer->out;
+    struct interner instances = {0};
+    put_field(out, "labels", "[");
+    for (uint32_t i = 0; i < writer->labels.count; i++) {
+        const struct label *label = profile_label(writer->profile, writer->labels.ids[i]);
+        const struct view_label *shown = &writer->view->labels[writer->labels.ids[i]];
+        int64_t key[] = {shown->name, shown->ungrouped, label->is_virtual,
+                         label->is_virtual ? label->virtual_id : label->thread};
+        uint32_t instance = interner_add(&instances, key, sizeof key);
+        out->failed |= instance == NO_ID;
+        put_number(out, subset_index(&writer->names, shown->name));
+        put_number(out, subset_index(&writer->threads, label->thread));
+        put_number(out, instance);
+    }
+    buffer_append_byte(out, ']');
+    interner_free(&instances);
+}
+
+static void put_names(const struct writer *writer) {
+    static const char *const origins[] = {
+        [ORIGIN_JAVA] = "java",
+        [ORIGIN_OS] = "os",
+        [ORIGIN_API] = "api",
+        [ORIGIN_DERIVED] = "derived",
+        [ORIGIN_INHERITED] = "inherited",
+        [ORIGIN_PLACEHOLDER] = "placeholder",
+    };
+    struct buffer *out = writer->out;
+    put_field(out, "names", "[");
+    for (uint32_t i = 0; i < writer->names.count; i++) {
+        const struct view_name *name = &writer->view->names.items[writer->names.ids[i]];
+        open_object(out);
+        put_text_field(out, "text", view_text(writer->view, name->text));
+        put_number_field(out, "tid", name->tid);
+        put_number_field(out, "samples", (int64_t)name->total.count);
+        put_string_field(out, "origin", origins[name->origin]);
+        put_flag_field(out, "grouped", name->is_grouped);
+        put_flag_field(out, "virtual", name->is_virtual);
+        buffer_append_byte(out, '}');
+    }
+    buffer_append_byte(out, ']');
+}
+
+static void put_threads(const struct writer *writer) {
+    const struct view *view = writer->view;
+    struct buffer *out = writer->out;
+    put_field(out, "threads", "[");
+    for (uint32_t i = 0; i < writer->threads.count; i++) {
+        const struct profile_thread *thread = &writer->profile->threads.items[writer->threads.ids[i]];
+        open_object(out);
+        put_number_field(out, "tid", thread->tid);
+        put_text_field(out, "firstName", view_text(view, view->thread_texts[writer->threads.ids[i]]));
+        put_number_field(out, "start", page_time(writer, thread->start));
+        put_number_field(out, "end", page_time(writer, thread->end ? thread->end : INT64_MAX));
+        buffer_append_byte(out, '}');
+    }
+    buffer_append_byte(out, ']');
+}
+
+static uint32_t frame_code(struct writer *writer, uint32_t frame_id) {
+    const struct frame *frame = profile_frame(writer->profile, frame_id);
+    bool is_marker = profile_function(writer->profile, frame->function)->kind == FUNCTION_MARKER;
+    uint32_t function = subset_index(&writer->functions, writer->view->function_texts[frame->function]);
+    return function * FRAME_CODES + (is_marker ? FRAME_MARKER : frame->type);
+}
+
+/*
+ * A stack is written as an earlier stack, how many frames from the root it shares with that one, and the rest.
+ * `forks` maps a node of the call tree and a frame to the next node, with the stack that first reached it.
+ */
+static void put_stack(struct writer *writer, uint32_t index, struct map *forks) {
+    struct stack stack = profile_stack(writer->profile, writer->stacks.ids[index]);
+    struct buffer *out = writer->out;
+    uint64_t node = 0;
+    uint32_t earlier = 0;
+    size_t left = stack.depth;
+    for (; left > 0; left--) {
+        const uint64_t *next = map_find(forks, node << 32 | frame_code(writer, stack.frames[left - 1]));
+        if (!next)
+            break;
+        node = *next >> 32;
+        earlier = (uint32_t)*next;
+    }
+    put_number(out, earlier);
+    put_number(out, (int64_t)(stack.depth - left));
+    put_number(out, (int64_t)left);
+    for (; left > 0; left--) {
+        uint32_t code = frame_code(writer, stack.frames[left - 1]);
+        uint64_t next = forks->count + 1;
+        out->failed |= !map_put(forks, node << 32 | code, next << 32 | index);
+        node = next;
+        put_number(out, code);
+    }
+}
+
+static void put_stacks(struct writer *writer) {
+    struct buffer *out = writer->out;
+    struct map forks = {0};
+    put_field(out, "stacks", "[");
+    for (uint32_t i = 0; i < writer->stacks.count && !out->failed; i++)
+        put_stack(writer, i, &forks);
+    buffer_append_byte(out, ']');
+    map_free(&forks);
+
+    put_field(out, "functions", "[");
+    for (uint32_t i = 0; i < writer->functions.count; i++) {
+        separate(out);
+        text_append_json(out, view_text(writer->view, writer->functions.ids[i]));
+    }
+    buffer_append_byte(out, ']');
+}
+
+static void put_timeline(struct writer *writer) {
+    const struct profile *profile = writer->profile;
+    struct buffer *out = writer->out;
+    int64_t previous = 0;
+    put_field(out, "points", "[");
+    for (size_t i = 0; i < profile->timeline.points.count; i++) {
+        const struct timeline_point *point = &profile->timeline.points.items[i];
+        if (!subset_has(&writer->tallies, point->tally))
+            continue;
+        int64_t time = page_time(writer, point->time);
+        put_number(out, time - previous);
+        put_number(out, subset_index(&writer->tallies, point->tally));
+        put_number(out, point->count);
+        previous = time;
+    }
+    buffer_append_byte(out, ']');
+
+    put_field(out, "spans", "[");
+    for (size_t i = 0; i < profile->spans.count; i++) {
+        const struct span *span = &profile->spans.items[i];
+        if (!subset_has(&writer->labels, span->label))
+            continue;
+        put_number(out, subset_index(&writer->labels, span->label));
+        put_number(out, page_time(writer, span->start));
+        put_number(out, page_time(writer, span->end));
+    }
+    buffer_append_byte(out, ']');
+}
+
+void html_write_data(const struct view *view, struct buffer *out) {
+    const struct profile *profile = view->profile;
+    struct writer writer = {.view = view, .profile = profile, .out = out};
+    if (subset_init(&writer.tallies, profile->tally_values.count) &&
+        subset_init(&writer.labels, interner_count(&profile->labels)) &&
+        subset_init(&writer.names, view->names.count) && subset_init(&writer.threads, profile->threads.count) &&
+        subset_init(&writer.stacks, interner_count(&profile->stacks)) &&
+        subset_init(&writer.functions, interner_count(&view->texts))) {
+        buffer_append_byte(out, '{');
+        put_recording(&writer);
+        put_options(view->options, out);
+        put_losses(&writer);
+        /* Each of these finds what the later ones must write. */
+        put_tallies(&writer);
+        put_labels(&writer);
+        put_names(&writer);
+        put_threads(&writer);
+        put_stacks(&writer);
+        put_timeline(&writer);
+        buffer_append_byte(out, '}');
+    } else {
+        out->failed = true;
+    }
+    free(writer.tallies.index_plus_one);
+    free(writer.labels.index_plus_one);
+    free(writer.names.index_plus_one);
+    free(writer.threads.index_plus_one);
+    free(writer.stacks.index_plus_one);
+    free(writer.functions.index_plus_one);
+}

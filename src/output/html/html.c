@@ -1,0 +1,48 @@
+#include "output/html/html.h"
+
+#include "base/embed.h"
+#include "output/html/data.h"
+
+#define PAGE "src/output/html/page/"
+
+/* Each script comes after those that it imports. */
+/* clang-format off */
+#define SCRIPTS(X) \
+    X(format) X(dom) X(theme) X(tooltip) X(surface) X(regex_compiler) X(regex_search) X(grouping) X(model) X(ranking) \
+    X(store) X(header) X(names) X(time_axis) X(overview) X(lanes) X(call_tree) X(flame) X(methods) X(controls) X(main)
+/* clang-format on */
+
+EMBED_FILE(page_html, PAGE "report.html");
+EMBED_FILE(page_css, PAGE "report.css");
+EMBED_FILE(page_theme_css, PAGE "theme.css");
+#define X(name) EMBED_FILE(page_##name##_js, PAGE #name ".js");
+SCRIPTS(X)
+#undef X
+
+/* Copies the template up to `mark`, and returns what follows the mark. */
+static const char *copy_until(const char *from, const char *mark, struct buffer *out) {
+    const char *at = strstr(from, mark);
+    buffer_append(out, from, (size_t)(at - from));
+    return at + strlen(mark);
+}
+
+/* The scripts become one module, so their imports, which stand first in each file, are left out. */
+static void append_script(const char *script, struct buffer *out) {
+    while (strncmp(script, "import ", strlen("import ")) == 0)
+        script = strstr(script, ";\n") + strlen(";\n");
+    buffer_append_string(out, script);
+}
+
+void html_write(const struct view *view, struct buffer *out) {
+    const char *rest = copy_until(page_html, "<!-- styles -->", out);
+    buffer_printf(out, "<style>\n%s%s</style>", page_theme_css, page_css);
+    rest = copy_until(rest, "<!-- profile and scripts -->", out);
+    buffer_append_string(out, "<script id=\"profile\" type=\"application/json\">\n");
+    html_write_data(view, out);
+    buffer_append_string(out, "\n</script>\n<script type=\"module\">\n");
+#define X(name) append_script(page_##name##_js, out);
+    SCRIPTS(X)
+#undef X
+    buffer_append_string(out, "</script>");
+    buffer_append_string(out, rest);
+}

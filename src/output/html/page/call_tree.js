@@ -1,0 +1,166 @@
+import { FRAME_TYPES, TYPE_BITS } from "./model.js";
+
+// The chosen samples, merged into a tree. A node gets its children only when it is wide enough to be drawn.
+
+/** @import { Store } from "./store.js" */
+
+/**
+ * @typedef {object} CallNode
+ * @property {string} text
+ * @property {number} functionId -1 for the root and for names
+ * @property {CallNode | null} parent
+ * @property {number} depth
+ * @property {number} offset the value of all that lies to its left
+ * @property {number} value
+ * @property {number} samples
+ * @property {number} ns
+ * @property {number[]} types its value by frame type
+ * @property {number[]} entries the stacks that pass through it, until it has children
+ * @property {CallNode[] | null} children by text
+ */
+
+/**
+ * @param {string} text
+ * @param {number} functionId
+ * @param {CallNode | null} parent
+ * @returns {CallNode}
+ */
+function callNode(text, functionId, parent) {
+  const depth = parent ? parent.depth + 1 : 0;
+  const types = FRAME_TYPES.map(() => 0);
+  return {
+    text,
+    functionId,
+    parent,
+    depth,
+    offset: 0,
+    value: 0,
+    samples: 0,
+    ns: 0,
+    types,
+    entries: [],
+    children: null,
+  };
+}
+
+export class CallTree {
+  root = callNode("all", -1, null);
+  #model;
+  #groups;
+  #reverse;
+  #byName;
+  /** An entry is a distinct stack, of one group if the tree is by name. */
+  #entries;
+
+  /** @param {Store} store */
+  constructor(store) {
+    const { model, counts, settings } = store;
+    const { tallies, stacks } = model;
+    this.#model = model;
+    this.#groups = settings.grouping.groups;
+    this.#reverse = settings.reverse;
+    this.#byName = settings.byName;
+    const room = counts.length;
+    const entries = (this.#entries = {
+      count: 0,
+      group: new Int32Array(room),
+      start: new Int32Array(room),
+      depth: new Int32Array(room),
+      samples: new Float64Array(room),
+      ns: new Float64Array(room),
+    });
+    const latest = new Int32Array(stacks.starts.length).fill(-1);
+    const groupOf = (/** @type {{id: number}} */ { id }) => (settings.byName ? settings.grouping.groupOf[id].id : 0);
+    for (const instance of store.chosenInstances.toSorted((a, b) => groupOf(a) - groupOf(b))) {
+      const group = groupOf(instance);
+      for (const tally of instance.tallies) {
+        if (counts[tally] === 0) continue;
+        const stack = tallies.stack[tally];
+        let entry = latest[stack];
+        if (entry < 0 || entries.group[entry] !== group) {
+          entry = latest[stack] = entries.count++;
+          entries.group[entry] = group;
+          entries.start[entry] = stacks.starts[stack];
+          entries.depth[entry] = stacks.starts[stack + 1] - stacks.starts[stack];
+        }
+        entries.samples[entry] += counts[tally];
+        entries.ns[entry] += counts[tally] * tallies.nsEach[tally];
+      }
+    }
+    for (let entry = 0; entry < entries.count; entry++) this.#add(this.root, entry, 0);
+  }
+
+  /**
+   * @param {CallNode} node
+   * @returns {CallNode[]}
+   */
+  childrenOf(node) {
+    if (node.children) return node.children;
+    const { group, start, depth } = this.#entries;
+    const { frames } = this.#model.stacks;
+    const level = node.depth - Number(this.#byName);
+    /** @type {Map<number, CallNode>} */
+    const byKey = new Map();
+    let child = node;
+    let lastKey = -1;
+    for (const entry of node.entries) {
+      if (level >= depth[entry]) continue;
+      const frame = level < 0 ? 0 : frames[start[entry] + (this.#reverse ? depth[entry] - 1 - level : level)];
+      const key = level < 0 ? group[entry] : frame >> TYPE_BITS;
+      if (key !== lastKey) {
+        const known = byKey.get(key);
+        child = known ?? (level < 0 ? this.#nameNode(key) : callNode(this.#model.functions[key], key, node));
+        if (!known) byKey.set(key, child);
+        lastKey = key;
+      }
+      this.#add(child, entry, frame & ((1 << TYPE_BITS) - 1));
+    }
+    node.entries = [];
+    node.children = [...byKey.values()].sort((a, b) => (a.text < b.text ? -1 : 1));
+    let offset = node.offset;
+    for (const each of node.children) {
+      each.offset = offset;
+      offset += each.value;
+    }
+    return node.children;
+  }
+
+  /**
+   * The value of the stacks that hold one of these functions, each counted once.
+   * @param {boolean[]} isMatch by function
+   */
+  matchedValue(isMatch) {
+    const { count, start, depth, samples, ns } = this.#entries;
+    const { frames } = this.#model.stacks;
+    let value = 0;
+    for (let entry = 0; entry < count; entry++) {
+      const end = start[entry] + depth[entry];
+      let at = start[entry];
+      while (at < end && !isMatch[frames[at] >> TYPE_BITS]) at++;
+      if (at < end) value += this.#model.data.total ? ns[entry] : samples[entry];
+    }
+    return value;
+  }
+
+  /** @param {number} group */
+  #nameNode(group) {
+    const { text, tid } = this.#groups[group];
+    return callNode(tid ? `[${text} tid=${tid}]` : `[${text}]`, -1, this.root);
+  }
+
+  /**
+   * @param {CallNode} node
+   * @param {number} entry
+   * @param {number} type
+   */
+  #add(node, entry, type) {
+    const samples = this.#entries.samples[entry];
+    const ns = this.#entries.ns[entry];
+    const value = this.#model.data.total ? ns : samples;
+    node.entries.push(entry);
+    node.samples += samples;
+    node.ns += ns;
+    node.value += value;
+    node.types[type] += value;
+  }
+}

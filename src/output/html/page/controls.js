@@ -1,0 +1,117 @@
+import { byId, byIdAs, onKeys } from "./dom.js";
+import { formatRange } from "./format.js";
+import { parseRules } from "./grouping.js";
+import { groupNames } from "./ranking.js";
+import { applyTheme } from "./theme.js";
+
+// The boxes, buttons and keys that change the settings.
+
+/** @import { FlameGraph } from "./flame.js" */
+/** @import { Store } from "./store.js" */
+
+/** With more names than this and no group, the page opens with `auto`. */
+const MANY_NAMES = 20;
+
+/** @param {Store} store */
+export function connectGrouping(store) {
+  const box = byIdAs("group", HTMLTextAreaElement);
+  const regroup = () => {
+    box.rows = box.value.split("\n").length;
+    byId("group-auto").ariaPressed = String(box.value.trim() === "auto");
+    let problem = "";
+    try {
+      store.set({ grouping: groupNames(store.model, parseRules(box.value)), choice: null });
+    } catch (error) {
+      if (!(error instanceof SyntaxError)) throw error;
+      problem = error.message;
+    }
+    byId("group-error").textContent = problem;
+    box.ariaInvalid = String(problem !== "");
+  };
+  box.addEventListener("input", regroup);
+  byId("group-auto").addEventListener("click", () => {
+    box.value = box.value.trim() === "auto" ? "" : "auto";
+    regroup();
+  });
+  const { names } = store.model.data;
+  box.value = names.length > MANY_NAMES && !names.some((name) => name.grouped) ? "auto" : "";
+  regroup();
+}
+
+/** @param {Store} store */
+export function connectTheme(store) {
+  const preference = matchMedia("(prefers-color-scheme: dark)");
+  store.set({ dark: preference.matches });
+  preference.addEventListener("change", () => store.set({ dark: preference.matches }));
+  byId("theme").addEventListener("click", () => store.set({ dark: !store.settings.dark }));
+  store.watch(["dark"], () => {
+    applyTheme(store.settings.dark);
+    byId("theme").textContent = store.settings.dark ? "Light" : "Dark";
+  });
+}
+
+/** @param {Store} store */
+export function connectChoices(store) {
+  const { settings } = store;
+  const state = byIdAs("state", HTMLSelectElement);
+  state.hidden = !store.model.data.wall;
+  state.value = settings.threadState;
+  state.addEventListener("change", () => store.set({ threadState: state.value }));
+  byId("chosen-name").addEventListener("click", () => store.set({ choice: null }));
+  byId("chosen-range").addEventListener("click", () => store.set({ range: null }));
+  store.watch(["choice", "range", "threadState"], () => {
+    const { choice, range } = settings;
+    byId("chosen-total").textContent = store.describe(store.amount(store.chosenInstances));
+    byId("chosen-name").hidden = !choice;
+    byId("chosen-name").textContent = choice && (choice.instance ?? choice.group).text;
+    byId("chosen-range").hidden = !range;
+    byId("chosen-range").textContent = range && formatRange(range);
+  });
+}
+
+/**
+ * @param {Store} store
+ * @param {FlameGraph} flame
+ */
+export function connectFlameGraph(store, flame) {
+  const { settings } = store;
+  const search = byIdAs("search", HTMLInputElement);
+  search.addEventListener("input", () => store.set({ search: search.value }));
+  onKeys(search, { Enter: () => flame.goToNextMatch() });
+  byId("reverse").addEventListener("click", () => store.set({ reverse: !settings.reverse }));
+  byId("by-name").addEventListener("click", () => store.set({ byName: !settings.byName }));
+  store.watch(["search", "reverse", "byName"], () => {
+    if (search.value !== settings.search) search.value = settings.search;
+    byId("reverse").ariaPressed = String(settings.reverse);
+    byId("by-name").ariaPressed = String(settings.byName);
+  });
+}
+
+/**
+ * @param {Store} store
+ * @param {FlameGraph} flame
+ */
+export function connectKeys(store, flame) {
+  const { settings } = store;
+  byId("show-help").addEventListener("click", () => byIdAs("help", HTMLDialogElement).showModal());
+  onKeys(byId("group"), { Escape: () => byId("group").blur() });
+  const edit = (/** @type {HTMLInputElement | HTMLTextAreaElement} */ box) => {
+    box.focus();
+    box.select();
+  };
+  onKeys(document.documentElement, {
+    g: () => edit(byIdAs("group", HTMLTextAreaElement)),
+    f: () => edit(byIdAs("find", HTMLInputElement)),
+    "/": () => edit(byIdAs("search", HTMLInputElement)),
+    r: () => byId("reverse").click(),
+    n: () => byId("by-name").click(),
+    t: () => byId("theme").click(),
+    "?": () => byId("show-help").click(),
+    Escape: () => {
+      if (flame.unzoom()) return;
+      if (settings.search) store.set({ search: "" });
+      else if (settings.choice) store.set({ choice: null });
+      else if (settings.range) store.set({ range: null });
+    },
+  });
+}

@@ -1,0 +1,41 @@
+import { byId, element } from "./dom.js";
+import { formatCount, formatDuration, plural, printable } from "./format.js";
+
+// What was recorded, and what is missing from it.
+
+/** @import { Model } from "./model.js" */
+
+/**
+ * @param {string} id
+ * @param {(string | number | boolean)[]} items only texts that are not empty are shown
+ */
+function fillList(id, items) {
+  byId(id).replaceChildren(...items.filter(Boolean).map((item) => element("li", "", String(item))));
+}
+
+/** @param {Model} model */
+export function showHeader({ data, hasTimes, hasTimeline }) {
+  document.title = byId("title").textContent = printable(data.title || data.program) || "Profile";
+  const samples = data.names.reduce((sum, name) => sum + name.samples, 0);
+  fillList("facts", [
+    plural(samples, "sample"),
+    hasTimes && `${data.event} every ${formatDuration(data.interval)}`,
+    hasTimes &&
+      `${formatDuration(data.duration * 1e3)} from ${new Date(data.began).toISOString().slice(0, 19).replace("T", " ")} UTC`,
+    data.jvm && `JVM ${data.jvm}`,
+    data.pid && `pid ${data.pid}`,
+    data.leftOut && `${formatCount(data.leftOut)} left out by include and exclude`,
+    samples > 0 && !hasTimeline && "no timeline: the source has no times",
+  ]);
+  fillList("notes", [
+    samples === 0 && "There are no samples to show.",
+    ...data.losses.map((loss) => `${formatCount(loss.count)} ${loss.meaning}.`),
+    data.pointsDropped &&
+      `The timeline and its ranges lack ${plural(data.pointsDropped, "sample")}, because memory ran out.`,
+    data.spansDropped &&
+      `The timeline reached its limit and lacks ${plural(data.spansDropped, "band")}. No sample is lost by that.`,
+  ]);
+  byId("timeline-panel").hidden = !hasTimeline;
+  byId("coarse").hidden = data.step === 0;
+  byId("coarse").textContent = `Coarse: at its memory limit, times were rounded to ${formatDuration(data.step)}`;
+}

@@ -1,0 +1,35 @@
+import { connectChoices, connectFlameGraph, connectGrouping, connectKeys, connectTheme } from "./controls.js";
+import { byId } from "./dom.js";
+import { FlameGraph } from "./flame.js";
+import { showHeader } from "./header.js";
+import { Lanes } from "./lanes.js";
+import { showMethods } from "./methods.js";
+import { Model } from "./model.js";
+import { NamesTable } from "./names.js";
+import { Overview } from "./overview.js";
+import { Store } from "./store.js";
+
+// Opens the report. html.c joins all scripts into one module, so no two may declare the same name at their top level.
+
+function openReport() {
+  const model = new Model(JSON.parse(byId("profile").textContent));
+  const store = new Store(model);
+  showHeader(model);
+  connectTheme(store);
+  connectGrouping(store);
+  connectChoices(store);
+  new NamesTable(store);
+  if (model.hasTimeline) {
+    new Overview(store);
+    new Lanes(store);
+  }
+  const flame = new FlameGraph(store);
+  showMethods(store, (search) => {
+    if (search !== store.settings.search) store.set({ search });
+    flame.goToNextMatch();
+  });
+  connectFlameGraph(store, flame);
+  connectKeys(store, flame);
+}
+
+openReport();

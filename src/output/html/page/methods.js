@@ -1,0 +1,35 @@
+import { byId, element, swatch } from "./dom.js";
+import { formatShare, withoutPackage } from "./format.js";
+import { FRAME_TYPES } from "./model.js";
+import { hottestFunctions } from "./ranking.js";
+
+// Beside the flame graph: the methods in which the chosen samples were taken, and what the colours mean.
+
+/** @import { Store } from "./store.js" */
+
+const METHODS_SHOWN = 30;
+
+/**
+ * @param {Store} store
+ * @param {(text: string) => void} onPick
+ */
+export function showMethods(store, onPick) {
+  byId("legend").append(...FRAME_TYPES.map(({ title, colour }) => element("li", "", swatch(colour), title)));
+  store.watch(["choice", "range", "threadState"], () => {
+    const all = store.amount(store.chosenInstances).value;
+    const hottest = hottestFunctions(store.model, store.counts, store.chosenInstances).slice(0, METHODS_SHOWN);
+    const items = hottest.map(({ text, value }) => {
+      const button = element(
+        "button",
+        "",
+        element("span", "percent", formatShare(value, all)),
+        element("span", "clipped", withoutPackage(text)),
+      );
+      button.title = text;
+      button.style.setProperty("--share", `${(100 * value) / all}%`);
+      button.addEventListener("click", () => onPick(text));
+      return element("li", "", button);
+    });
+    byId("methods").replaceChildren(...items);
+  });
+}

@@ -1,0 +1,196 @@
+import { printable } from "./format.js";
+
+// The embedded profile, unpacked. Nothing here changes after the page has opened.
+
+/**
+ * @typedef {object} Name
+ * @property {string} text
+ * @property {number} tid 0 when it is shown without one
+ * @property {number} samples
+ * @property {"java" | "os" | "api" | "derived" | "inherited" | "placeholder"} origin
+ * @property {boolean} grouped by the `group` option
+ * @property {boolean} virtual
+ */
+
+/**
+ * What data.c writes. Moments are microseconds into the recording. Arrays of numbers are records laid end to end.
+ * @typedef {object} ProfileData
+ * @property {string} version
+ * @property {string} program
+ * @property {string} jvm
+ * @property {number} pid
+ * @property {string} event
+ * @property {boolean} wall
+ * @property {number} interval in nanoseconds; 0 when the profile has no times
+ * @property {number} began in milliseconds since 1970
+ * @property {number} duration in microseconds
+ * @property {string} title
+ * @property {number} minWidth in millionths
+ * @property {boolean} reverse
+ * @property {boolean} threadRoots
+ * @property {boolean} total
+ * @property {number} leftOut
+ * @property {number} step of a coarse timeline in nanoseconds, or 0
+ * @property {number} pointsDropped
+ * @property {number} spansDropped
+ * @property {{meaning: string, count: number}[]} losses
+ * @property {number[]} tallies label, stack, whether sleeping, samples, nanoseconds
+ * @property {number[]} labels name, thread, instance
+ * @property {Name[]} names
+ * @property {{tid: number, firstName: string, start: number, end: number}[]} threads
+ * @property {number[]} stacks an earlier stack, frames shared with it from the root, count of further frames, those
+ * @property {string[]} functions
+ * @property {number[]} points time since the point before, tally, samples
+ * @property {number[]} spans label, start, end
+ */
+
+/**
+ * One original name on one thread.
+ * @typedef {object} Instance
+ * @property {number} id
+ * @property {Name} name
+ * @property {string} text
+ * @property {number} tid
+ * @property {number[]} tallies
+ */
+
+/** @typedef {{start: number, end: number}} TimeRange */
+/** @typedef {TimeRange & {instance: Instance}} Band */
+
+/**
+ * @typedef {object} Lane
+ * @property {ProfileData["threads"][number]} thread
+ * @property {Set<Instance>} instances
+ * @property {Band[]} bands by start
+ * @property {number[]} points by time
+ * @property {number} running samples
+ */
+
+/** A frame is its function shifted by this, plus its type. */
+export const TYPE_BITS = 3;
+
+/** In the order of enum frame_type, and then markers. */
+export const FRAME_TYPES = [
+  { title: "Interpreted", colour: "frame-interpreted" },
+  { title: "Compiled", colour: "frame-compiled" },
+  { title: "Inlined", colour: "frame-inlined" },
+  { title: "Native", colour: "frame-native" },
+  { title: "C++", colour: "frame-cpp" },
+  { title: "C1", colour: "frame-c1" },
+  { title: "Marker", colour: "frame-marker" },
+];
+
+/**
+ * @param {number[]} records
+ * @param {number} size of a record
+ * @param {number} field
+ */
+function fieldOf(records, size, field) {
+  const values = new Float64Array(records.length / size);
+  for (let i = 0; i < values.length; i++) values[i] = records[i * size + field];
+  return values;
+}
+
+/** @param {number[]} packed */
+function unpackStacks(packed) {
+  const starts = [0];
+  for (let at = 0; at < packed.length; at += 3 + packed[at + 2]) {
+    starts.push(starts[starts.length - 1] + packed[at + 1] + packed[at + 2]);
+  }
+  const frames = new Int32Array(starts[starts.length - 1]);
+  for (let at = 0, to = 0; at < packed.length;) {
+    const from = starts[packed[at++]];
+    const shared = packed[at++];
+    frames.copyWithin(to, from, from + shared);
+    to += shared;
+    for (let left = packed[at++]; left > 0; left--) frames[to++] = packed[at++];
+  }
+  return { starts: Int32Array.from(starts), frames };
+}
+
+/** @param {Name} name */
+export function nameText(name) {
+  return printable(name.text) || "(no name)";
+}
+
+export class Model {
+  /** @type {Instance[]} */
+  instances = [];
+
+  /** @param {ProfileData} data */
+  constructor(data) {
+    this.data = data;
+    this.hasTimes = data.interval > 0;
+    this.hasTimeline = data.points.length > 0;
+    /** @type {TimeRange} */
+    this.whole = { start: 0, end: data.duration + 1 };
+    this.functions = data.functions.map(printable);
+    /** The frames of stack i, the root first, lie between starts[i] and starts[i + 1]. */
+    this.stacks = unpackStacks(data.stacks);
+
+    const labelOfTally = fieldOf(data.tallies, 5, 0);
+    const counts = fieldOf(data.tallies, 5, 3);
+    this.tallies = {
+      instance: Int32Array.from(labelOfTally.map((label) => data.labels[3 * label + 2])),
+      stack: Int32Array.from(fieldOf(data.tallies, 5, 1)),
+      sleeping: fieldOf(data.tallies, 5, 2),
+      count: counts,
+      nsEach: fieldOf(data.tallies, 5, 4).map((ns, tally) => ns / counts[tally]),
+    };
+    let time = 0;
+    this.points = {
+      time: fieldOf(data.points, 3, 0).map((gap) => (time += gap)),
+      tally: Int32Array.from(fieldOf(data.points, 3, 1)),
+      count: fieldOf(data.points, 3, 2),
+    };
+    this.#findInstances();
+    /** The busiest first. */
+    this.lanes = this.#findLanes(labelOfTally);
+  }
+
+  /**
+   * The function in which a tally's samples were taken, or -1.
+   * @param {number} tally
+   */
+  leafOf(tally) {
+    const { starts, frames } = this.stacks;
+    const stack = this.tallies.stack[tally];
+    return starts[stack + 1] > starts[stack] ? frames[starts[stack + 1] - 1] >> TYPE_BITS : -1;
+  }
+
+  #findInstances() {
+    const { labels, names, threads } = this.data;
+    const seen = new Int32Array(names.length);
+    for (let at = 0; at < labels.length; at += 3) {
+      const name = names[labels[at]];
+      this.instances[labels[at + 2]] ??= {
+        id: labels[at + 2],
+        name,
+        text: name.grouped ? `${nameText(name)} #${++seen[labels[at]]}` : nameText(name),
+        tid: name.virtual ? 0 : threads[labels[at + 1]].tid,
+        tallies: [],
+      };
+    }
+    this.tallies.instance.forEach((instance, tally) => this.instances[instance].tallies.push(tally));
+  }
+
+  /** @param {Float64Array} labelOfTally */
+  #findLanes(labelOfTally) {
+    const { labels, spans, threads } = this.data;
+    /** @type {Lane[]} */
+    const lanes = threads.map((thread) => ({ thread, instances: new Set(), bands: [], points: [], running: 0 }));
+    const laneOf = (/** @type {number} */ label) => lanes[labels[3 * label + 1]];
+    const instanceOf = (/** @type {number} */ label) => this.instances[labels[3 * label + 2]];
+    for (let label = 0; label < labels.length / 3; label++) laneOf(label).instances.add(instanceOf(label));
+    for (let at = 0; at < spans.length; at += 3) {
+      laneOf(spans[at]).bands.push({ instance: instanceOf(spans[at]), start: spans[at + 1], end: spans[at + 2] });
+    }
+    this.points.tally.forEach((tally, point) => {
+      const lane = laneOf(labelOfTally[tally]);
+      lane.points.push(point);
+      if (!this.tallies.sleeping[tally]) lane.running += this.points.count[point];
+    });
+    for (const lane of lanes) lane.bands.sort((a, b) => a.start - b.start || b.end - a.end);
+    return lanes.sort((a, b) => b.running - a.running || a.thread.tid - b.thread.tid);
+  }
+}

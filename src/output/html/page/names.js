@@ -1,0 +1,284 @@
+import { byId, byIdAs, element, onKeys, swatch } from "./dom.js";
+import { formatCount, formatDuration, formatShare, plural, withoutPackage } from "./format.js";
+import { FEW_SAMPLES, hottestFunctions, rankGroups } from "./ranking.js";
+
+/** @import { Group, Rank } from "./ranking.js" */
+/** @import { Store } from "./store.js" */
+
+/**
+ * @typedef {object} Column
+ * @property {string} title
+ * @property {string} style
+ * @property {(rank: Rank) => number | string} key
+ * @property {(rank: Rank) => Node | string} cell
+ */
+
+const FIRST_GROUPS = 100;
+const FIRST_MEMBERS = 3;
+const NATURAL_ORDER = new Intl.Collator("en", { numeric: true });
+
+/** @param {Rank} rank */
+function rankText(rank) {
+  return (rank.instance ?? rank.group).text;
+}
+
+/** @param {Rank} rank */
+function nameCell(rank) {
+  const { tid, name } = rank.instance ?? rank.group;
+  const text = element("span", "clipped", rankText(rank));
+  text.title = rankText(rank);
+  const cell = element("div", "", element("span", "twisty"), rank.instance ? "" : swatch(rank.group.colour), text);
+  if (tid) cell.append(element("span", "quiet", `tid ${tid}`));
+  if (name.virtual) cell.append(element("span", "tag", "virtual"));
+  if (name.origin === "derived") {
+    const tag = cell.appendChild(element("span", "tag", "derived"));
+    tag.title = "The thread has no name of its own. This label comes from its stacks.";
+  }
+  return cell;
+}
+
+/** @param {Rank} rank */
+function outlierCell({ outlier }) {
+  if (outlier === 0) return "";
+  return element("span", "badge", `${outlier < 10 ? outlier.toFixed(1) : formatCount(outlier)}× median`);
+}
+
+/** The table of names: a row for each group, which opens to its instances. Rows are made as they are asked for. */
+export class NamesTable {
+  #store;
+  #body = byId("rows");
+  #find = byIdAs("find", HTMLInputElement);
+  #columns;
+  #sortBy;
+  #ascending = false;
+  #total = 0;
+  #groupLimit = FIRST_GROUPS;
+  /** @type {Rank[]} */
+  #ranks = [];
+  /** @type {WeakMap<Group, number>} how many members each open group shows */
+  #open = new WeakMap();
+  /** @type {Map<Element, {rank: Rank | null, activate: () => void}>} */
+  #rows = new Map();
+
+  /** @param {Store} store */
+  constructor(store) {
+    this.#store = store;
+    this.#columns = this.#makeColumns();
+    this.#sortBy = this.#columns[1];
+    byId("columns").append(...this.#columns.map((column) => this.#makeHeading(column)));
+    this.#find.addEventListener("input", () => this.#render());
+    this.#listen();
+    store.watch(["grouping", "range", "threadState"], () => {
+      this.#ranks = rankGroups(store.model, store.settings.grouping, store.counts);
+      this.#total = this.#ranks.reduce((sum, rank) => sum + rank.value, 0);
+      this.#render();
+    });
+    store.watch(["choice"], () => this.#showChoice());
+  }
+
+  /** @returns {Column[]} */
+  #makeColumns() {
+    const { data, hasTimes } = this.#store.model;
+    /** @type {(title: string, key: (rank: Rank) => number, cell: (rank: Rank) => string) => Column} */
+    const number = (title, key, cell) => ({ title, style: "number", key, cell });
+    const awake = (/** @type {Rank} */ rank) => 1 - rank.sleeping / rank.samples;
+    return [
+      { title: "Name", style: "name", key: rankText, cell: nameCell },
+      { title: "Share", style: "share", key: (rank) => rank.value, cell: (rank) => this.#shareCell(rank) },
+      ...(hasTimes
+        ? [
+            number(
+              data.wall ? "Time" : "CPU",
+              (rank) => rank.ns,
+              (rank) => formatDuration(rank.ns),
+            ),
+          ]
+        : []),
+      ...(data.wall ? [number("Running", awake, (rank) => formatShare(awake(rank), 1))] : []),
+      number(
+        "Samples",
+        (rank) => rank.samples,
+        (rank) => formatCount(rank.samples),
+      ),
+      number(
+        "Names",
+        (rank) => rank.members.length,
+        (rank) => (rank.members.length > 1 ? formatCount(rank.members.length) : ""),
+      ),
+      { title: "Outlier", style: "outlier", key: (rank) => rank.outlier, cell: outlierCell },
+      {
+        title: "Hottest method",
+        style: "hottest clipped",
+        key: (rank) => this.#hottest(rank),
+        cell: (rank) => this.#hottest(rank),
+      },
+    ];
+  }
+
+  /** @param {Column} column */
+  #makeHeading(column) {
+    const heading = element("th", column.style, element("button", "", column.title));
+    heading.addEventListener("click", () => {
+      const isText = this.#ranks.length > 0 && typeof column.key(this.#ranks[0]) === "string";
+      this.#ascending = this.#sortBy === column ? !this.#ascending : isText;
+      this.#sortBy = column;
+      this.#render();
+    });
+    return heading;
+  }
+
+  /** @param {Rank} rank */
+  #hottest({ group, instance }) {
+    const { model, counts } = this.#store;
+    return withoutPackage(hottestFunctions(model, counts, instance ? [instance] : group.instances)[0]?.text ?? "");
+  }
+
+  /** @param {Rank} rank */
+  #shareCell(rank) {
+    const share = formatShare(rank.value, this.#total);
+    const isRough = rank.samples < FEW_SAMPLES;
+    const percent = element("span", "percent", isRough ? share.replace(/^(?=\d)/, "~") : share);
+    if (isRough) percent.title = `Rough: fewer than ${FEW_SAMPLES} samples`;
+    const cell = element("div", "", percent, element("span", "meter"));
+    cell.style.setProperty("--share", `${(100 * rank.value) / this.#total}%`);
+    cell.style.setProperty("--colour", `var(--${rank.group.colour})`);
+    return cell;
+  }
+
+  /** @param {Rank[]} ranks */
+  #sorted(ranks) {
+    const sign = this.#ascending ? 1 : -1;
+    return ranks
+      .map((rank) => ({ rank, key: this.#sortBy.key(rank) }))
+      .sort((a, b) => {
+        const order = typeof a.key === "number" ? a.key - Number(b.key) : NATURAL_ORDER.compare(a.key, String(b.key));
+        return sign * order || b.rank.value - a.rank.value;
+      })
+      .map(({ rank }) => rank);
+  }
+
+  #render() {
+    const wanted = this.#find.value.trim().toLowerCase();
+    const isWanted = (/** @type {Rank} */ rank) => rankText(rank).toLowerCase().includes(wanted);
+    const groups = this.#sorted(this.#ranks.filter((rank) => isWanted(rank) || rank.members.some(isWanted)));
+    const focused = [...this.#rows.keys()].findIndex((row) => row === document.activeElement);
+    this.#rows.clear();
+    for (const rank of groups.slice(0, this.#groupLimit)) {
+      const isGroup = rank.group.instances.length > 1;
+      const limit = this.#open.get(rank.group) ?? (isWanted(rank) ? 0 : FIRST_MEMBERS);
+      const row = this.#addRank(rank);
+      if (isGroup) row.ariaExpanded = String(limit > 0);
+      if (!isGroup || limit === 0) continue;
+      const members = this.#sorted(isWanted(rank) ? rank.members : rank.members.filter(isWanted));
+      members.forEach((member, place) => {
+        if (place < limit || member.instance === this.#store.settings.choice?.instance) this.#addRank(member);
+      });
+      this.#addMore(members.length - limit, "2", () => this.#open.set(rank.group, 2 * limit + 20));
+    }
+    this.#addMore(groups.length - this.#groupLimit, "1", () => (this.#groupLimit *= 2));
+    this.#body.replaceChildren(...this.#rows.keys());
+    this.#body.firstElementChild?.setAttribute("tabindex", "0");
+    this.#focus(this.#body.children[focused]);
+    this.#markChoice();
+    this.#renderHeadings();
+  }
+
+  #renderHeadings() {
+    const direction = this.#ascending ? "ascending" : "descending";
+    this.#columns.forEach(
+      (column, i) => (byId("columns").children[i].ariaSort = column === this.#sortBy ? direction : null),
+    );
+    const names = this.#ranks.reduce((sum, rank) => sum + rank.members.length, 0);
+    const groups = names > this.#ranks.length ? ` in ${plural(this.#ranks.length, "group")}` : "";
+    byId("names-count").textContent = plural(names, "name") + groups;
+  }
+
+  /** @param {Rank} rank */
+  #addRank(rank) {
+    const row = element("tr", "", ...this.#columns.map((column) => element("td", column.style, column.cell(rank))));
+    row.ariaLevel = rank.instance ? "2" : "1";
+    row.tabIndex = -1;
+    this.#rows.set(row, { rank, activate: () => this.#store.toggleChoice(rank.group, rank.instance) });
+    return row;
+  }
+
+  /**
+   * @param {number} count of rows that are not shown
+   * @param {string} level
+   * @param {() => void} raiseLimit
+   */
+  #addMore(count, level, raiseLimit) {
+    if (count <= 0) return;
+    const cell = element("td", "", element("div", "", element("span", "twisty"), `${formatCount(count)} more…`));
+    cell.setAttribute("colspan", String(this.#columns.length));
+    const row = element("tr", "more", cell);
+    row.ariaLevel = level;
+    row.tabIndex = -1;
+    const activate = () => {
+      raiseLimit();
+      this.#render();
+    };
+    this.#rows.set(row, { rank: null, activate });
+  }
+
+  #markChoice() {
+    const { choice } = this.#store.settings;
+    for (const [row, { rank }] of this.#rows) {
+      row.ariaSelected = String(rank?.group === choice?.group && rank?.instance === choice?.instance && rank !== null);
+    }
+  }
+
+  /** The choice may come from the timeline, so its row may have to be made first. */
+  #showChoice() {
+    const { choice } = this.#store.settings;
+    if (choice && choice.group.instances.length > 1 && !this.#open.get(choice.group)) {
+      this.#open.set(choice.group, FIRST_MEMBERS);
+    }
+    if (choice) this.#render();
+    else this.#markChoice();
+    const row = this.#body.querySelector("[aria-selected=true]");
+    if (!(row instanceof HTMLElement)) return;
+    const scroller = byId("names-scroller");
+    const below = row.offsetTop + row.offsetHeight - scroller.clientHeight;
+    scroller.scrollTop = Math.min(row.offsetTop - this.#body.offsetTop, Math.max(scroller.scrollTop, below));
+  }
+
+  /** @param {Element | null | undefined} row */
+  #focus(row) {
+    if (!(row instanceof HTMLElement)) return;
+    this.#body.querySelector("[tabindex='0']")?.setAttribute("tabindex", "-1");
+    row.tabIndex = 0;
+    row.focus();
+  }
+
+  /**
+   * @param {Element | null} row
+   * @param {boolean} isOpen
+   */
+  #setOpen(row, isOpen) {
+    const rank = row && this.#rows.get(row)?.rank;
+    if (!rank || row.ariaExpanded !== String(!isOpen)) return;
+    this.#open.set(rank.group, isOpen ? FIRST_MEMBERS : 0);
+    this.#render();
+  }
+
+  #listen() {
+    this.#body.addEventListener("click", ({ target }) => {
+      const row = target instanceof Element && target.closest("tr");
+      if (!row) return;
+      if (row.ariaExpanded && target.matches(".twisty")) this.#setOpen(row, row.ariaExpanded === "false");
+      else this.#rows.get(row)?.activate();
+    });
+    const activate = () => this.#rows.get(document.activeElement ?? this.#body)?.activate();
+    onKeys(this.#body, {
+      ArrowDown: () => this.#focus(document.activeElement?.nextElementSibling),
+      ArrowUp: () => this.#focus(document.activeElement?.previousElementSibling),
+      Home: () => this.#focus(this.#body.firstElementChild),
+      End: () => this.#focus(this.#body.lastElementChild),
+      ArrowRight: () => this.#setOpen(document.activeElement, true),
+      ArrowLeft: () => this.#setOpen(document.activeElement, false),
+      Enter: activate,
+      " ": activate,
+    });
+  }
+}

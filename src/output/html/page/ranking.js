@@ -1,0 +1,156 @@
+import { applyRules } from "./grouping.js";
+import { nameText } from "./model.js";
+
+// Names gathered into groups, and how much each of them took.
+
+/** @import { Rule } from "./grouping.js" */
+/** @import { Instance, Model, Name, TimeRange } from "./model.js" */
+
+/**
+ * A name as it is shown, which is a row of the table.
+ * @typedef {object} Group
+ * @property {number} id
+ * @property {string} text
+ * @property {number} tid
+ * @property {Name} name the first of its names
+ * @property {Instance[]} instances
+ * @property {string} colour
+ */
+
+/** @typedef {{groups: Group[], groupOf: Group[]}} Grouping `groupOf` is by instance */
+
+/** @typedef {{samples: number, ns: number, value: number, sleeping: number}} Amount `value` is what shares are of */
+
+/**
+ * A group, or one instance of it, with its amount.
+ * @typedef {object} RankFields
+ * @property {Group} group
+ * @property {Instance | null} instance
+ * @property {Rank[]} members the largest first
+ * @property {number} outlier times the group's median, of this instance or the group's largest; 0 for no outlier
+ * @typedef {Amount & RankFields} Rank
+ */
+
+// These three are the text summary's too.
+export const FEW_SAMPLES = 25;
+const OUTLIER_FACTOR = 3;
+const OUTLIER_MARGIN = 10;
+
+const SERIES_COLOURS = 8;
+
+/**
+ * @param {Model} model
+ * @param {Rule[]} rules
+ * @returns {Grouping}
+ */
+export function groupNames(model, rules) {
+  /** @type {Map<string, Group>} */
+  const byKey = new Map();
+  /** @type {Map<Name, Group>} */
+  const byName = new Map();
+  /** @type {Map<Group, number>} */
+  const samples = new Map();
+  for (const name of model.data.names) {
+    const grouped = applyRules(rules, name);
+    const shown = grouped === null ? name : { ...name, text: grouped, tid: 0 };
+    const key = `${shown.tid} ${shown.text}`;
+    const group = byKey.get(key) ?? {
+      id: byKey.size,
+      text: nameText(shown),
+      tid: shown.tid,
+      name,
+      instances: [],
+      colour: "series-rest",
+    };
+    byKey.set(key, group);
+    byName.set(name, group);
+    samples.set(group, (samples.get(group) ?? 0) + name.samples);
+  }
+  const groupOf = model.instances.map((instance) => /** @type {Group} */ (byName.get(instance.name)));
+  for (const instance of model.instances) groupOf[instance.id].instances.push(instance);
+  const largest = [...samples].sort((a, b) => b[1] - a[1]).slice(0, SERIES_COLOURS);
+  largest.forEach(([group], place) => (group.colour = `series-${place}`));
+  return { groups: [...byKey.values()], groupOf };
+}
+
+/**
+ * The samples of each tally within a range and in a state.
+ * @param {Model} model
+ * @param {TimeRange | null} range
+ * @param {string} state
+ */
+export function countSamples({ tallies, points }, range, state) {
+  const counts = range ? new Float64Array(tallies.count.length) : tallies.count;
+  if (range) {
+    points.time.forEach((time, point) => {
+      if (time >= range.start && time < range.end) counts[points.tally[point]] += points.count[point];
+    });
+  }
+  if (state === "all") return counts;
+  return counts.map((count, tally) => (Boolean(tallies.sleeping[tally]) === (state === "sleeping") ? count : 0));
+}
+
+/**
+ * @param {Model} model
+ * @param {Float64Array} counts
+ * @param {Instance[]} instances
+ * @returns {Amount}
+ */
+export function amountOf({ tallies, data }, counts, instances) {
+  let samples = 0;
+  let ns = 0;
+  let sleeping = 0;
+  for (const instance of instances) {
+    for (const tally of instance.tallies) {
+      samples += counts[tally];
+      ns += counts[tally] * tallies.nsEach[tally];
+      sleeping += counts[tally] * tallies.sleeping[tally];
+    }
+  }
+  return { samples, ns, sleeping, value: data.total ? ns : samples };
+}
+
+/**
+ * The groups that have samples.
+ * @param {Model} model
+ * @param {Grouping} grouping
+ * @param {Float64Array} counts
+ * @returns {Rank[]}
+ */
+export function rankGroups(model, grouping, counts) {
+  /** @type {(group: Group, instance: Instance | null, members: Rank[]) => Rank} */
+  const rank = (group, instance, members) => {
+    const { samples, ns, sleeping, value } = amountOf(model, counts, instance ? [instance] : group.instances);
+    return { samples, ns, sleeping, value, group, instance, members, outlier: 0 };
+  };
+  return grouping.groups.flatMap((group) => {
+    const members = group.instances.map((instance) => rank(group, instance, [])).filter((member) => member.samples > 0);
+    if (members.length === 0) return [];
+    members.sort((a, b) => b.value - a.value);
+    const median = members[members.length >> 1];
+    for (const member of members) {
+      const standsOut = member.ns >= OUTLIER_FACTOR * median.ns && member.samples >= median.samples + OUTLIER_MARGIN;
+      if (standsOut) member.outlier = member.ns / Math.max(median.ns, 1);
+    }
+    return [{ ...rank(group, null, members), outlier: members[0].outlier }];
+  });
+}
+
+/**
+ * The functions in which these instances were sampled, the hottest first.
+ * @param {Model} model
+ * @param {Float64Array} counts
+ * @param {Instance[]} instances
+ */
+export function hottestFunctions(model, counts, instances) {
+  /** @type {Map<number, number>} */
+  const values = new Map();
+  for (const instance of instances) {
+    for (const tally of instance.tallies) {
+      const leaf = counts[tally] > 0 ? model.leafOf(tally) : -1;
+      if (leaf < 0) continue;
+      values.set(leaf, (values.get(leaf) ?? 0) + counts[tally] * (model.data.total ? model.tallies.nsEach[tally] : 1));
+    }
+  }
+  return [...values].sort((a, b) => b[1] - a[1]).map(([leaf, value]) => ({ text: model.functions[leaf], value }));
+}

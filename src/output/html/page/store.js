@@ -1,0 +1,95 @@
+import { formatDuration, plural } from "./format.js";
+import { amountOf, countSamples, groupNames } from "./ranking.js";
+
+/** @import { Instance, Model, TimeRange } from "./model.js" */
+/** @import { Group, Grouping } from "./ranking.js" */
+
+/** @typedef {{group: Group, instance: Instance | null}} Choice */
+
+/**
+ * @typedef {object} Settings
+ * @property {Grouping} grouping
+ * @property {Choice | null} choice
+ * @property {TimeRange | null} range
+ * @property {string} threadState all, running or sleeping
+ * @property {boolean} reverse
+ * @property {boolean} byName
+ * @property {string} search
+ * @property {boolean} dark
+ */
+
+/** What the user has chosen. The panels change it and watch it, and know nothing of each other. */
+export class Store {
+  /** @type {{keys: (keyof Settings)[], listener: () => void}[]} */
+  #watchers = [];
+
+  /** @param {Model} model */
+  constructor(model) {
+    this.model = model;
+    /** @type {Settings} */
+    this.settings = {
+      grouping: groupNames(model, []),
+      choice: null,
+      range: null,
+      threadState: "all",
+      reverse: model.data.reverse,
+      byName: model.data.threadRoots,
+      search: "",
+      dark: false,
+    };
+    /** Samples by tally, within the range and in the thread state. */
+    this.counts = model.tallies.count;
+  }
+
+  /**
+   * Calls the listener now, and after each change to one of the settings.
+   * @param {(keyof Settings)[]} keys
+   * @param {() => void} listener
+   */
+  watch(keys, listener) {
+    this.#watchers.push({ keys, listener });
+    listener();
+  }
+
+  /** @param {Partial<Settings>} change */
+  set(change) {
+    const settings = Object.assign(this.settings, change);
+    if ("range" in change || "threadState" in change) {
+      this.counts = countSamples(this.model, settings.range, settings.threadState);
+    }
+    for (const { keys, listener } of this.#watchers) if (keys.some((key) => key in change)) listener();
+  }
+
+  /**
+   * Chooses a group or one of its instances, or drops the choice if it is that already.
+   * @param {Group} group
+   * @param {Instance | null} instance
+   */
+  toggleChoice(group, instance) {
+    const choice = { group, instance: group.instances.length > 1 ? instance : null };
+    const old = this.settings.choice;
+    this.set({ choice: old?.group === group && old.instance === choice.instance ? null : choice });
+  }
+
+  /** @param {number} instance */
+  isChosen(instance) {
+    const { choice, grouping } = this.settings;
+    return !choice || (choice.instance ? choice.instance.id === instance : grouping.groupOf[instance] === choice.group);
+  }
+
+  get chosenInstances() {
+    const { choice } = this.settings;
+    return choice?.instance ? [choice.instance] : (choice?.group.instances ?? this.model.instances);
+  }
+
+  /** @param {Instance[]} instances */
+  amount(instances) {
+    return amountOf(this.model, this.counts, instances);
+  }
+
+  /** @param {{samples: number, ns: number}} amount */
+  describe({ samples, ns }) {
+    const time = `, ${formatDuration(ns)} ${this.model.data.wall ? "wall time" : "CPU"}`;
+    return plural(samples, "sample") + (this.model.hasTimes ? time : "");
+  }
+}

@@ -1,0 +1,5 @@
+// Runs every test in one process, so that they share a browser.
+
+import "./panels.test.js";
+import "./grouping.test.js";
+import "./profiles.test.js";

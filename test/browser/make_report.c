@@ -1,0 +1,134 @@
+/*
+ * make_report OPTIONS < script: builds a profile and prints it in the format that the options pick.
+ * recording.js writes the script: a command a line, its fields parted by tabs, its texts escaped. Ids count from 1.
+ */
+#include <stdio.h>
+
+#include "output/output.h"
+
+/* Any origin but 0, which means "no time". */
+#define START INT64_C(1000000000)
+
+static struct profile *profile;
+static ARRAY(uint32_t) stack_ids;
+static char *fields;
+
+static struct text next_text(void) {
+    static struct buffer unescaped;
+    buffer_clear(&unescaped);
+    text_append_unescaped(&unescaped, text_of(strsep(&fields, "\t")));
+    return text_of_buffer(&unescaped);
+}
+
+static int64_t next_number(void) {
+    return strtoll(strsep(&fields, "\t"), NULL, 10);
+}
+
+static void read_info(void) {
+    struct profile_info *info = &profile->info;
+    info->kind = (enum sample_kind)next_number();
+    info->event = info->kind == SAMPLE_WALL ? "wall" : "itimer";
+    info->interval = next_number();
+    info->start = START;
+    info->end = START + next_number();
+    info->counters[COUNTER_DROPPED_RING_FULL] = (uint64_t)next_number();
+    info->java_command = "/opt/shop/shop.jar --password=hunter2";
+}
+
+static void read_thread(void) {
+    struct profile_thread thread = {.start = START};
+    thread.tid = (int32_t)next_number();
+    thread.first_name = profile_add_text(profile, next_text());
+    profile_add_thread(profile, thread);
+}
+
+static void read_label(void) {
+    struct label label = {0};
+    label.thread = (uint32_t)next_number();
+    label.name = profile_add_text(profile, next_text());
+    label.origin = (uint32_t)next_number();
+    label.virtual_id = next_number();
+    label.is_virtual = label.virtual_id != 0;
+    profile_add_label(profile, label);
+}
+
+/* The leaf first. Each frame is its type and its text. */
+static bool read_stack(void) {
+    ARRAY(uint32_t) frames = {0};
+    bool ok = true;
+    while (fields && ok) {
+        struct frame frame = {.type = (uint32_t)next_number()};
+        frame.function = profile_add_function(profile, FUNCTION_STUB, text_of(""), next_text(), text_of(""));
+        ok = ARRAY_PUSH(&frames, profile_add_frame(profile, frame));
+    }
+    ok = ok && ARRAY_PUSH(&stack_ids, profile_add_stack(profile, frames.items, frames.count));
+    ARRAY_FREE(&frames);
+    return ok;
+}
+
+/* One each interval from the given time. Without an interval they have no times, as those of a collapsed file. */
+static bool read_samples(void) {
+    struct tally_key key = {.kind = profile->info.kind};
+    key.label = (uint32_t)next_number();
+    size_t stack = (size_t)next_number() - 1;
+    if (stack >= stack_ids.count)
+        return false;
+    key.stack = stack_ids.items[stack];
+    key.state = (uint32_t)next_number();
+    int64_t interval = profile->info.interval;
+    int64_t time = START + next_number();
+    for (int64_t left = next_number(); left > 0; left--, time += interval)
+        profile_add_sample(profile, &(struct sample){key, interval ? time : 0, 1, (uint64_t)MAX(interval, 1)});
+    return true;
+}
+
+static void read_span(void) {
+    struct span span = {0};
+    span.label = (uint32_t)next_number();
+    span.start = START + next_number();
+    span.end = START + next_number();
+    profile_add_span(profile, span);
+}
+
+static bool run_command(const char *command) {
+    if (strcmp(command, "stack") == 0)
+        return read_stack();
+    if (strcmp(command, "samples") == 0)
+        return read_samples();
+    if (strcmp(command, "info") == 0)
+        read_info();
+    else if (strcmp(command, "thread") == 0)
+        read_thread();
+    else if (strcmp(command, "label") == 0)
+        read_label();
+    else if (strcmp(command, "span") == 0)
+        read_span();
+    else
+        return false;
+    return true;
+}
+
+static bool read_script(struct error *error) {
+    char *line = NULL;
+    size_t capacity = 0;
+    bool ok = true;
+    while (ok && getline(&line, &capacity, stdin) > 0) {
+        line[strcspn(line, "\n")] = '\0';
+        fields = line;
+        ok = run_command(strsep(&fields, "\t")) || error_set(error, STATUS_BAD_FILE, "cannot run '%s'", line);
+    }
+    free(line);
+    return ok;
+}
+
+int main(int argc, char **argv) {
+    static struct options options;
+    static struct buffer out;
+    struct error error = {.message = "usage: make_report OPTIONS < script"};
+    profile = profile_new(SIZE_MAX);
+    if (argc == 2 && profile && options_parse(&options, argv[1], &error) && read_script(&error) &&
+        output_render(profile, &options, &out, &error))
+        return fwrite(buffer_string(&out), 1, out.length, stdout) != out.length;
+    (void)fprintf(stderr, "%s\n", error.message);
+    return 1;
+}

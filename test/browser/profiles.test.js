@@ -1,0 +1,125 @@
+// Every kind of profile: odd names, no times, wall clock, losses and large ones.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Recording } from "./recording.js";
+import {
+  dragOver,
+  frameAt,
+  inFlame,
+  inLane,
+  open,
+  page,
+  press,
+  row,
+  rows,
+  scratch,
+  textOf,
+  tooltip,
+} from "./report.js";
+
+test("markup in names, frames and the title stays text everywhere", async () => {
+  const markup = "</script><img src=x onerror=alert(1)><!--<script>&amp;";
+  const odd = 'a"\\\0\n\u202e\ud800😀';
+  const recording = new Recording()
+    .task(1, markup, [[markup.replace(";", ""), 30]])
+    .task(1, odd, [["run", 20]])
+    .task(1, "__proto__", [["constructor", 10]]);
+  await open(recording.render(`flamegraph,title=${markup}`));
+  assert.deepEqual((await rows("Name")).flat(), [markup, 'a"\\\\x00\\x0a\\u202e\\ud800😀', "__proto__"]);
+  assert.deepEqual([await page.title(), await textOf("h1")], [markup, markup]);
+  await page.mouse.click(...(await inLane(0, 0.2)));
+  assert.equal(await textOf("#chosen-name"), markup);
+  await page.mouse.move(...(await inLane(0, 0.3)));
+  assert.equal((await tooltip())[0], markup);
+  assert.equal((await frameAt(1, 0.5))[0], markup.replace(";", ""));
+  await page.fill("#group", `(${markup}`);
+  assert.match(await textOf("#group-error"), /<img src=x/);
+  assert.deepEqual([await page.locator("img").count(), await page.locator("script").count()], [0, 2]);
+});
+
+test("a profile without times has no timeline and no CPU column", async () => {
+  await open(new Recording({ interval: 0 }).task(1, "main", [["run;work", 40]]).render("flamegraph"));
+  assert.equal(await page.isVisible("#timeline-panel"), false);
+  assert.match(await textOf("#facts"), /no timeline/);
+  assert.ok(!(await page.locator("th").allTextContents()).includes("CPU"));
+  assert.deepEqual((await frameAt(2, 0.5)).slice(0, 2), ["work", "100.0%: 40 samples"]);
+});
+
+test("an empty profile says so", async () => {
+  await open(new Recording().render("flamegraph"));
+  assert.equal(await textOf("#notes"), "There are no samples to show.");
+  await page.mouse.click(...(await inFlame(0, 0.5)));
+  await press("ArrowDown", "ArrowRight", "End", "Enter", "r", "n");
+  assert.deepEqual(await rows("Name"), []);
+});
+
+test("a wall-clock profile tells running from sleeping", async () => {
+  const recording = new Recording({ wall: true }).task(1, "request", [
+    ["serve;render", 25],
+    ["serve;park", 75, "sleeping"],
+  ]);
+  await open(recording.render("flamegraph"));
+  assert.deepEqual(await rows("Time", "Running", "Hottest method"), [["1 s", "25.0%", "park"]]);
+  await page.selectOption("#state", "running");
+  assert.deepEqual(await rows("Time", "Hottest method"), [["250 ms", "render"]]);
+  await page.selectOption("#state", "sleeping");
+  assert.deepEqual((await frameAt(2, 0.99)).slice(0, 2), ["park", "100.0%: 75 samples, 750 ms wall time"]);
+});
+
+test("losses, filtered samples, derived labels and virtual threads are marked", async () => {
+  const recording = new Recording({ dropped: 1234 })
+    .task(1, "unnamed: libz.so", [["deflate", 50]], { origin: "derived" })
+    .task(2, "request", [["serve", 20]], { virtualId: 77 })
+    .task(3, "request", [["serve", 20]], { virtualId: 77 })
+    .task(4, "housekeeper", [["sweep", 7]]);
+  const html = recording.render("flamegraph,exclude=sweep");
+  assert.doesNotMatch(html, /housekeeper/);
+  await open(html);
+  assert.equal(await textOf("#notes"), "1,234 samples dropped because the collector fell behind.");
+  assert.match(await textOf("#facts"), /7 left out/);
+  assert.deepEqual(await page.locator("#rows .tag").allTextContents(), ["derived", "virtual"]);
+  assert.deepEqual(
+    await rows("Samples", "Names"),
+    [
+      ["50", ""],
+      ["40", ""],
+    ],
+    "a virtual thread is one name on any carrier",
+  );
+  assert.equal(await page.isVisible("#coarse"), false);
+});
+
+test("a timeline past its limit says that it is coarse, and keeps every sample", async () => {
+  await open(
+    new Recording({ interval: 1 })
+      .task(1, "worker", [
+        ["early", 600000],
+        ["late", 600000],
+      ])
+      .render("flamegraph"),
+  );
+  assert.match(await page.innerText("#coarse"), /^Coarse: .* rounded to [\d.]+ ms$/);
+  await dragOver("overview", 0.6, 0.9);
+  assert.deepEqual(await page.locator("#methods li").allTextContents(), ["100.0%late"]);
+  await dragOver("overview", -0.01, 1.002);
+  assert.deepEqual(await rows("Samples"), [["1,200,000"]]);
+});
+
+test("the last of 5,000 threads and the leaf of 10,000 frames can be reached", async () => {
+  const recording = new Recording();
+  for (let tid = 1; tid <= 5000; tid++) recording.task(tid, `worker-${tid}`, [["run", 2]]);
+  recording.task(9999, "deep", [[`${"recurse;".repeat(9999)}leaf`, 1]]);
+  await open(recording.render("flamegraph"));
+  assert.deepEqual((await rows("Name", "Names"))[0], ["worker-*", "5,000"]);
+  await row("deep").click();
+  await page.click("#methods >> text=leaf");
+  assert.ok(await page.$eval("#flame", (flame) => flame.scrollTop > 9900 * 18));
+  await page.focus("#flame");
+  await press("Home", "End", "Enter", "ArrowUp", "ArrowDown");
+  assert.equal((await tooltip())[0], "leaf");
+  assert.ok(await page.$eval("#lanes", (lanes) => lanes.scrollTop > 4900 * 26), "the lanes follow the choice");
+  await page.click("#group-auto");
+  await page.click("#rows >> text=4,901 more…");
+  assert.equal((await rows("Name")).length, 200);
+});

@@ -1,0 +1,119 @@
+// Profiles with known contents, written by tagent's own writers through make_report.c.
+
+import { execFileSync } from "node:child_process";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const BUILD = fileURLToPath(new URL("../../build", import.meta.url));
+
+const MS = 1e6;
+const ORIGINS = ["java", "os", "api", "derived", "inherited", "placeholder"];
+/** In the order of enum frame_type. A frame that ends in none of these is compiled. */
+const MARKS = ["_[0]", "_[j]", "_[i]", "_[native]", "_[cpp]", "_[1]"];
+
+/** @param {string} text */
+function escaped(text) {
+  return text.replace(/[\\\p{Cc}\p{Cs}]/gu, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** @param {number} seed */
+export function seededRandom(seed) {
+  return (/** @type {number} */ below) => {
+    seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
+    return Math.floor((seed / 2 ** 32) * below);
+  };
+}
+
+export class Recording {
+  /** @type {string[]} */
+  #lines = [];
+  /** @type {Map<string, number>} the ids of threads, labels and stacks by their line */
+  #ids = new Map();
+  #counts = { thread: 0, label: 0, stack: 0 };
+  /** @type {Map<number, {id: number, time: number}>} by tid */
+  #threads = new Map();
+  #info;
+
+  /** The interval is in milliseconds; 0 gives a profile without times. */
+  constructor({ interval = 10, wall = false, dropped = 0 } = {}) {
+    this.#info = { interval, wall, dropped };
+  }
+
+  /**
+   * Lets a thread take a name and run, from where it last stopped.
+   * @param {number} tid
+   * @param {string} name
+   * @param {[stack: string, samples: number, state?: "sleeping"][]} work stacks as in a collapsed file
+   */
+  task(tid, name, work, { origin = "java", virtualId = 0 } = {}) {
+    const { interval } = this.#info;
+    const thread = this.#threads.get(tid) ?? { id: this.#define("thread", tid, escaped(name)), time: 0 };
+    this.#threads.set(tid, thread);
+    const label = this.#define("label", thread.id, escaped(name), ORIGINS.indexOf(origin), virtualId);
+    const start = thread.time;
+    for (const [stack, samples, state] of work) {
+      const frames = stack
+        .split(";")
+        .reverse()
+        .flatMap((frame) => {
+          const type = MARKS.findIndex((mark) => frame.endsWith(mark));
+          return type < 0 ? [1, escaped(frame)] : [type, escaped(frame.slice(0, -MARKS[type].length))];
+        });
+      const stackId = this.#define("stack", frames.join("\t"));
+      this.#lines.push(
+        ["samples", label, stackId, state ? 1 : 0, thread.time + (interval * MS) / 2, samples].join("\t"),
+      );
+      thread.time += samples * interval * MS;
+    }
+    if (interval > 0) this.#lines.push(["span", label, start, thread.time].join("\t"));
+    return this;
+  }
+
+  /** @param {string} options as the agent takes them */
+  render(options) {
+    const { wall, interval, dropped } = this.#info;
+    const end = Math.max(0, ...[...this.#threads.values()].map((thread) => thread.time));
+    const input = [["info", Number(wall), interval * MS, end, dropped].join("\t"), ...this.#lines, ""].join("\n");
+    return execFileSync(path.join(BUILD, "test/make_report"), [options], {
+      input,
+      encoding: "utf8",
+      maxBuffer: Infinity,
+      stdio: "pipe",
+    });
+  }
+
+  /**
+   * @param {"thread" | "label" | "stack"} command
+   * @param {(string | number)[]} fields
+   */
+  #define(command, ...fields) {
+    const line = [command, ...fields].join("\t");
+    const id = this.#ids.get(line) ?? ++this.#counts[command];
+    if (!this.#ids.has(line)) this.#lines.push(line);
+    this.#ids.set(line, id);
+    return id;
+  }
+}
+
+/** 200,000 samples under 10,000 names on 200 threads, with some 50,000 distinct stacks of 30 to 90 frames. */
+export function largeRecording() {
+  const random = seededRandom(1);
+  const frame = () => `com/example/service${random(20)}/Handler${random(100)}.step${random(10)}${MARKS[random(3)]}`;
+  const frames = (/** @type {number} */ count) => Array.from({ length: count }, frame).join(";");
+  const base = frames(20);
+  const trunks = Array.from({ length: 500 }, () => `${base};${frames(8 + random(52))}`);
+  const stacks = Array.from(
+    { length: 50000 },
+    () => `${trunks[random(random(trunks.length) + 1)]};${frames(2 + random(9))}`,
+  );
+  const recording = new Recording();
+  for (let task = 0; task < 10000; task++) {
+    const name = `Executor task launch worker for task ${task % 500}.0 in stage ${Math.floor(task / 500)}.0 (TID ${task})`;
+    recording.task(
+      1000 + (task % 200),
+      name,
+      Array.from({ length: 20 }, () => [stacks[random(stacks.length)], 1]),
+    );
+  }
+  return recording;
+}

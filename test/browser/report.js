@@ -1,0 +1,165 @@
+// An open report, seen and handled as a user would. One browser serves all tests.
+
+import assert from "node:assert/strict";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { after, afterEach } from "node:test";
+import { pathToFileURL } from "node:url";
+import { launchBrowser } from "./browser.js";
+
+// Where the page draws, in pixels.
+const FRAME_HEIGHT = 18;
+const LANE_HEIGHT = 26;
+const AXIS_HEIGHT = 18;
+const GUTTER = 270;
+
+export const scratch = mkdtempSync(path.join(tmpdir(), "tagent-browser-"));
+const browser = await launchBrowser();
+const context = await browser.newContext({ viewport: { width: 1400, height: 1000 }, offline: true });
+export const page = await context.newPage();
+let opened = 0;
+
+/** @type {string[]} what no report may ever do */
+const faults = [];
+page.on("pageerror", (error) => faults.push(`error: ${error.stack}`));
+page.on("console", (message) => {
+  if (message.type() === "error") faults.push(`console: ${message.text()}`);
+});
+page.on("dialog", (dialog) => {
+  faults.push(`dialog: ${dialog.message()}`);
+  void dialog.dismiss();
+});
+page.on("request", (request) => {
+  if (!request.isNavigationRequest() || !request.url().startsWith("file:")) faults.push(`request: ${request.url()}`);
+});
+
+afterEach(() => assert.deepEqual(faults.splice(0), []));
+after(async () => {
+  await browser.close();
+  rmSync(scratch, { recursive: true });
+});
+
+/** @param {string} html */
+export async function open(html) {
+  const file = path.join(scratch, `${opened++}.html`);
+  writeFileSync(file, html);
+  await page.goto(pathToFileURL(file).href);
+}
+
+/** @param {string} selector */
+export async function textOf(selector) {
+  return (await page.textContent(selector)) ?? "";
+}
+
+/**
+ * The table's rows, as their cells under these headings.
+ * @param {string[]} headings
+ */
+export function rows(...headings) {
+  return page.evaluate((wanted) => {
+    const titles = [...document.querySelectorAll("th")].map((heading) => heading.textContent);
+    return [...document.querySelectorAll("#rows tr:not(.more)")].map((row) =>
+      wanted.map((title) => {
+        const cell = row.children[titles.indexOf(title)];
+        return (cell.querySelector(".clipped") ?? cell).textContent;
+      }),
+    );
+  }, headings);
+}
+
+/** @param {string} name */
+export function row(name) {
+  return page.locator("#rows tr").filter({ has: page.getByText(name, { exact: true }) });
+}
+
+/** The tooltip's lines, if it shows. */
+export function tooltip() {
+  return page.locator("#tooltip:not([hidden]) > *").allTextContents();
+}
+
+/** @param {string} id */
+function boxOf(id) {
+  return page.locator(`#${id} canvas`).evaluate((canvas) => canvas.getBoundingClientRect().toJSON());
+}
+
+/**
+ * @param {number} depth of a visible row of the flame graph
+ * @param {number} fraction of its width
+ * @returns {Promise<[number, number]>}
+ */
+export async function inFlame(depth, fraction) {
+  const box = await boxOf("flame");
+  return [box.x + box.width * fraction, box.y + (depth + 0.5) * FRAME_HEIGHT];
+}
+
+/**
+ * @param {number} depth
+ * @param {number} fraction
+ */
+export async function frameAt(depth, fraction) {
+  await page.mouse.move(...(await inFlame(depth, fraction)));
+  return tooltip();
+}
+
+/**
+ * Which colour of the theme is painted at that place of the flame graph.
+ * @param {number} depth
+ * @param {number} fraction
+ */
+export function colourAt(depth, fraction) {
+  return page.locator("#flame canvas").evaluate(
+    (canvas, [y, across]) => {
+      if (!(canvas instanceof HTMLCanvasElement)) return undefined;
+      const pixel = [...(canvas.getContext("2d")?.getImageData(canvas.width * across, y, 1, 1).data ?? [])];
+      const hex = `#${pixel
+        .slice(0, 3)
+        .map((part) => part.toString(16).padStart(2, "0"))
+        .join("")}`;
+      const style = getComputedStyle(document.documentElement);
+      return [...style].find((name) => name.startsWith("--frame-") && style.getPropertyValue(name) === hex);
+    },
+    [depth * FRAME_HEIGHT + 1, fraction],
+  );
+}
+
+/**
+ * @param {number} lane a visible one
+ * @param {number} fraction of the shown range
+ * @returns {Promise<[number, number]>}
+ */
+export async function inLane(lane, fraction) {
+  const box = await boxOf("lanes");
+  return [box.x + GUTTER + (box.width - GUTTER - 4) * fraction, box.y + AXIS_HEIGHT + (lane + 0.4) * LANE_HEIGHT];
+}
+
+/**
+ * @param {"overview" | "lanes"} id
+ * @param {number} from
+ * @param {number} to
+ */
+export async function dragOver(id, from, to) {
+  const y = (await boxOf(id)).y + 25;
+  await page.mouse.move((await inLane(0, from))[0], y);
+  await page.mouse.down();
+  await page.mouse.move((await inLane(0, to))[0], y, { steps: 2 });
+  await page.mouse.up();
+}
+
+/** @param {string[]} keys */
+export async function press(...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+/**
+ * Samples by name in a collapsed file, without tids.
+ * @param {string} collapsed
+ */
+export function collapsedCounts(collapsed) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const [, name, count] of collapsed.matchAll(/^\[(.*?)(?: ?tid=\d+)?\];.* (\d+)$/gm)) {
+    counts.set(name, (counts.get(name) ?? 0) + Number(count));
+  }
+  return counts;
+}
