@@ -98,10 +98,10 @@ struct options {
     bool lib;
     bool ann;
     bool total;
+    bool overhead;
     int64_t summary; /* how many to list; 0: none */
     int64_t flat;
     int64_t traces;
-    bool overhead;
     const char *title;
     double minwidth;
     bool reverse;

@@ -29,7 +29,7 @@ static struct stack past_start_up(const struct profile *profile, uint32_t id) {
     for (; stack.depth > 0; stack.depth--) {
         const struct function *function = profile_function(profile, function_from_root(profile, stack, 0));
         if (function->kind != FUNCTION_NATIVE || function->holder == profile->empty_text)
-            return (struct stack){0};
+            return (struct stack){stack.frames, 0};
         if (!is_runtime(profile_text(profile, function->holder)))
             break;
     }

@@ -145,8 +145,8 @@ static bool match_patterns(struct builder *builder) {
     const struct view *view = builder->view;
     if (view->options->include.count + view->options->exclude.count == 0)
         return true;
-    builder->label_matches = calloc(interner_count(&view->profile->labels), 1);
-    builder->frame_matches = calloc(interner_count(&view->profile->frames), 1);
+    builder->label_matches = calloc(interner_count(&view->profile->labels) + 1, 1);
+    builder->frame_matches = calloc(interner_count(&view->profile->frames) + 1, 1);
     bool ok = builder->label_matches && builder->frame_matches;
     for (uint32_t label = 0; ok && label < interner_count(&view->profile->labels); label++)
         ok = match_label(builder, label);

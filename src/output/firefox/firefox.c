@@ -76,7 +76,8 @@ static bool fill_tracks(struct writer *writer, struct map *track_of_thread, bool
     for (uint32_t i = 0; i < profile->spans.count; i++) {
         uint32_t label = profile->spans.items[i].label;
         const uint64_t *track = map_find(track_of_thread, profile_label(profile, label)->thread);
-        if (track && label_is_kept[label] && !ARRAY_PUSH(&writer->tracks.items[*track].spans, i))
+        if (track && *track < writer->tracks.count && label_is_kept[label] &&
+            !ARRAY_PUSH(&writer->tracks.items[*track].spans, i))
             return false;
     }
     return true;
