@@ -381,6 +381,18 @@ TEST(a_write_that_fails_leaves_the_last_flush_and_one_error) {
     }
 }
 
+TEST(a_file_that_was_truncated_is_left_alone) {
+    struct recording recording;
+    begin(&recording, "start", true);
+    assert_int_equal(truncate(recording.path, 0), 0);
+    add_random_samples(&recording, 5);
+    struct error error;
+    assert_false(jfr_stream_flush(recording.stream, recording.profile, &error));
+    assert_non_null(strstr(error.message, "something else has changed it"));
+    assert_int_equal(file_size(recording.path), 0);
+    end(&recording);
+}
+
 TEST(a_pipe_is_refused_at_once) {
     struct recording recording;
     begin(&recording, "start", false);
@@ -456,6 +468,7 @@ int main(void) {
         cmocka_unit_test(an_idle_thread_costs_one_event_a_flush_and_keeps_its_times),
         cmocka_unit_test(a_group_hides_the_name_and_is_applied_once),
         cmocka_unit_test(a_write_that_fails_leaves_the_last_flush_and_one_error),
+        cmocka_unit_test(a_file_that_was_truncated_is_left_alone),
         cmocka_unit_test(a_pipe_is_refused_at_once),
         cmocka_unit_test(unique_names_ask_for_a_new_profile_in_time),
         cmocka_unit_test(a_damaged_file_gives_an_error_or_a_sound_profile),

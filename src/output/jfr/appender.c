@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/log.h"
 #include "output/destination.h"
 
 /* Larger pages are multiples of it. */
@@ -102,8 +104,22 @@ static bool append_block(struct appender *appender, struct buffer *block, const 
            write_at(appender->fd, masked, sizeof masked, appender->length);
 }
 
+/* Others may truncate or remove the file, as tools that rotate logs do. */
+static bool is_undisturbed(struct appender *appender, struct error *error) {
+    struct stat status;
+    if (fstat(appender->fd, &status) != 0)
+        return cannot_write(appender->path, error);
+    if (status.st_nlink == 0 && !appender->is_removed)
+        log_warn("%s was removed or replaced while it is being recorded", appender->path);
+    appender->is_removed = status.st_nlink == 0;
+    return (uint64_t)status.st_size == appender->length ||
+           error_set(error, STATUS_BAD_FILE, "cannot write %.800s: something else has changed it", appender->path);
+}
+
 bool appender_add(struct appender *appender, struct buffer *block, const struct chunk_header *header,
                   struct error *error) {
+    if (!is_undisturbed(appender, error))
+        return false;
     bool is_new_chunk = header->size == block->length;
     if (!(block->length == 0 ? write_header(appender, header) : append_block(appender, block, header, is_new_chunk))) {
         int cause = errno;
