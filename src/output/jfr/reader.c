@@ -25,7 +25,9 @@ struct reader {
     struct buffer window;
     uint64_t window_start;
     struct constants constants;
-    uint64_t weights[2]; /* by enum sample_kind */
+    uint64_t weights[2];           /* by enum sample_kind */
+    struct recordings *recordings; /* or NULL */
+    uint8_t header[CHUNK_HEADER_SIZE];
 };
 
 struct event_frame {
@@ -160,6 +162,12 @@ static void read_definition(struct reader *reader, uint64_t type, struct cursor 
     } else if (type == JFR_CLOCK) {
         uint64_t ticks = cursor_number(fields);
         reader->constants.origin = (int64_t)(cursor_number(fields) - ticks);
+        if (reader->recordings)
+            reader->constants.origin = recordings_begin_chunk(reader->recordings, &reader->constants.profile->info,
+                                                              reader->header, reader->constants.origin);
+    } else if (reader->recordings) {
+        recordings_read_event(reader->recordings, &reader->constants.profile->info, type, fields);
+        reader->constants.out_of_memory |= reader->recordings->out_of_memory;
     }
 }
 
@@ -185,6 +193,7 @@ static bool check_chunk(struct reader *reader, uint64_t offset) {
         return false;
     if (!is_magic(header) || header.end - header.at < CHUNK_HEADER_SIZE)
         return error_set(reader->error, STATUS_BAD_FILE, "not a JFR file");
+    memcpy(reader->header, header.at, CHUNK_HEADER_SIZE);
     struct event_frame first;
     if (!load_event(reader, offset + CHUNK_HEADER_SIZE, &first))
         return false;
@@ -208,7 +217,13 @@ static bool read_chunk(struct reader *reader, uint64_t *offset) {
 }
 
 bool jfr_read(int fd, uint64_t length, struct profile *profile, struct error *error) {
-    struct reader reader = {.fd = fd, .length = length, .error = error, .constants.profile = profile};
+    return jfr_read_with_info(fd, length, profile, NULL, error);
+}
+
+bool jfr_read_with_info(int fd, uint64_t length, struct profile *profile, struct recordings *recordings,
+                        struct error *error) {
+    struct reader reader = {
+        .fd = fd, .length = length, .error = error, .constants.profile = profile, .recordings = recordings};
     bool ok = length > 0 || error_set(error, STATUS_BAD_FILE, "not a JFR file");
     for (uint64_t offset = 0; ok && offset < length;)
         ok = read_chunk(&reader, &offset);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "output/jfr/recordings.h"
 #include "profile/profile.h"
 
 /*
@@ -9,3 +10,7 @@
  * It leaves profile->info alone.
  */
 bool jfr_read(int fd, uint64_t length, struct profile *profile, struct error *error);
+
+/* The same for a profile that is made only of files, whose info it also fills. */
+bool jfr_read_with_info(int fd, uint64_t length, struct profile *profile, struct recordings *recordings,
+                        struct error *error);
