@@ -12,6 +12,7 @@ enum status {
     STATUS_SIGNAL_IN_USE = 103,
     STATUS_NO_RESOURCES = 104,
     STATUS_UNSUPPORTED_JVM = 105,
+    STATUS_NO_JVM = 106, /* only from the launcher: the JVM is missing, cannot be attached to, or died */
 };
 
 struct error {

@@ -1,4 +1,4 @@
-/* The table of options, for the files of this folder. It is constant. */
+/* The table of options, for the files of this folder and the launcher's flags. It is constant. */
 #pragma once
 
 #include <stddef.h>

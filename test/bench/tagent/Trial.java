@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** One profiler's turn in one round, with a folder of its own. */
 final class Trial {
@@ -56,6 +57,17 @@ final class Trial {
     Usage measure(Jvm jvm, String... arguments) throws Exception {
         Path file = folder.resolve("usage");
         Result result = jvm.under(Project.BUILD.resolve("test/measure").toString(), file.toString()).run(arguments);
+        return usage(file, result);
+    }
+
+    /** The same for any command. */
+    Usage measure(String... command) throws Exception {
+        Path file = folder.resolve("usage");
+        Stream<String> wrapper = Stream.of(Project.BUILD.resolve("test/measure").toString(), file.toString());
+        return usage(file, Child.run(folder, Stream.concat(wrapper, Stream.of(command)).toArray(String[]::new)));
+    }
+
+    private static Usage usage(Path file, Result result) throws IOException {
         result.assertSuccess();
         String[] usage = Files.readString(file).split(" ");
         return new Usage(Long.parseLong(usage[0]) / 1e9, Long.parseLong(usage[1]) / 1e9, Long.parseLong(usage[2]) / 1024.0,

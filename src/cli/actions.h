@@ -1,0 +1,20 @@
+/* What the launcher does: one function for each kind of action. For the launcher's thread. */
+#pragma once
+
+#include "cli/client.h"
+#include "cli/request.h"
+
+/* Records for a time, and writes the profile. */
+bool action_collect(struct client *client, const struct request *request, struct error *error);
+
+/* `start`, `resume`, `stop`, `dump`, `status`, `list` and `version`: one command to the agent. */
+bool action_control(struct client *client, const struct request *request, struct error *error);
+
+bool action_top(struct client *client, const struct request *request, struct error *error);
+
+/* `*exit_status` becomes the command's, also when it fails later. */
+bool action_run(const struct request *request, int *exit_status, struct error *error);
+
+bool action_report(struct request *request, struct error *error);
+
+void action_help(struct buffer *out);

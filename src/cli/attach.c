@@ -1,0 +1,238 @@
+#include "cli/attach.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "cli/interrupt.h"
+
+#define EXEC_PATIENCE (2 * NS_PER_S)   /* for a new process to become a JVM, as in `java App & tagent $!` */
+#define START_PATIENCE (20 * NS_PER_S) /* for a JVM to start, and for it to open its socket */
+#define ANSWER_PATIENCE (120 * NS_PER_S)
+#define POLL_STEP (10 * NS_PER_MS)
+
+enum {
+    LONGEST_ARGUMENT = 1024,
+    LONGEST_REPLY = 65536,
+};
+
+/* One attempt to reach a JVM. */
+struct rendezvous {
+    struct process *process;
+    int tmp;
+    char socket_name[32];
+    char trigger_name[32];
+    int connection; /* -1 while nobody listens */
+};
+
+static bool has_ended(const struct process *process, struct error *error) {
+    return error_set(error, STATUS_NO_JVM, "process %d ended before it answered", process->pid);
+}
+
+static bool check_running(struct process *process, struct error *error) {
+    if (!process_refresh(process))
+        return has_ended(process, error);
+    return process->state != 'T' ||
+           error_set(error, STATUS_NO_JVM, "process %d is suspended; 'kill -CONT %d' lets it go on", process->pid,
+                     process->pid);
+}
+
+static bool may_be_starting(const struct process *process, bool has_libjvm) {
+    return process_age(process) < (has_libjvm && process->thread_count > 1 ? START_PATIENCE : EXEC_PATIENCE);
+}
+
+bool attach_await_jvm(struct process *process, struct jvm_facts *facts, struct error *error) {
+    int pid = process->pid;
+    if (geteuid() != 0 && geteuid() != process->uid)
+        return error_set(error, STATUS_NO_JVM, "process %d belongs to user %u; run tagent as that user or as root", pid,
+                         process->uid);
+    for (;; interrupt_sleep(5 * POLL_STEP)) {
+        if (!check_running(process, error))
+            return false;
+        if (!jvm_facts_read(process, facts))
+            return error_set(error, STATUS_NO_JVM, "cannot read /proc/%d/maps: %m", pid);
+        if (facts->is_openj9)
+            return error_set(error, STATUS_UNSUPPORTED_JVM, "process %d is an OpenJ9 JVM; tagent needs HotSpot", pid);
+        if (facts->attach_disabled)
+            return error_set(error, STATUS_NO_JVM,
+                             "attach is disabled in JVM %d (-XX:+DisableAttachMechanism); start it with -agentpath",
+                             pid);
+        if (facts->has_started)
+            return true;
+        if (!may_be_starting(process, facts->has_libjvm) || interrupt_count() > 0)
+            break;
+    }
+    /* With -Xrs and without counters nothing shows that it has started, but its socket will be there. */
+    return facts->has_libjvm || error_set(error, STATUS_NO_JVM, "process %d is not a JVM", pid);
+}
+
+static bool refuse_foreign(const struct process *process, const char *folder, const char *name, struct error *error) {
+    return error_set(error, STATUS_NO_JVM, "%s/%s does not belong to JVM %d; remove it and try again", folder, name,
+                     process->pid);
+}
+
+/* Through the descriptor, so that it is the very file that was checked. JDK 8 accepts only its own user and group. */
+static int connect_as_user(const struct process *process, int socket_file) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d", socket_file);
+    if (!process_enter_user(process))
+        return -1;
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    struct timeval patience = {.tv_sec = START_PATIENCE / NS_PER_S}; /* for a full backlog */
+    if (fd >= 0 && (setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) != 0 ||
+                    connect(fd, (struct sockaddr *)&address, sizeof address) != 0)) {
+        int cause = errno;
+        close(fd);
+        errno = cause;
+        fd = -1;
+    }
+    process_leave_user();
+    return fd;
+}
+
+static bool is_peer(int connection, const struct process *process) {
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == process->pid;
+}
+
+/* It is no failure that nobody listens yet. */
+static bool try_connect(struct rendezvous *meeting, struct error *error) {
+    const struct process *process = meeting->process;
+    int file = openat(meeting->tmp, meeting->socket_name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    if (file < 0)
+        return errno == ENOENT || error_set(error, STATUS_NO_JVM, "cannot open /tmp/%s: %m", meeting->socket_name);
+    struct stat status;
+    bool ok = (fstat(file, &status) == 0 && S_ISSOCK(status.st_mode) && status.st_uid == process->uid) ||
+              refuse_foreign(process, "/tmp", meeting->socket_name, error);
+    if (ok && (meeting->connection = connect_as_user(process, file)) < 0)
+        ok = errno == ECONNREFUSED || error_set(error, STATUS_NO_JVM, "cannot connect to JVM %d: %m", process->pid);
+    else if (ok)
+        ok = is_peer(meeting->connection, process) || refuse_foreign(process, "/tmp", meeting->socket_name, error);
+    close(file);
+    return ok;
+}
+
+/* The JVM would ignore a trigger of another user, and print a thread dump instead. */
+static bool is_foreign(const struct rendezvous *meeting, int folder, struct stat *status) {
+    return fstatat(folder, meeting->trigger_name, status, AT_SYMLINK_NOFOLLOW) == 0 &&
+           (!S_ISREG(status->st_mode) || status->st_uid != meeting->process->uid);
+}
+
+static bool check_working_folder(const struct rendezvous *meeting, struct error *error) {
+    int folder = process_open_entry(meeting->process, "cwd", O_PATH | O_DIRECTORY); /* the JVM looks here first */
+    if (folder < 0)
+        return true;
+    struct stat status;
+    bool foreign = is_foreign(meeting, folder, &status);
+    close(folder);
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/cwd", meeting->process->pid);
+    return !foreign || refuse_foreign(meeting->process, path, meeting->trigger_name, error);
+}
+
+/* The trigger doubles as a lock, because a second client's SIGQUIT would print a thread dump. */
+static bool claim_trigger(const struct rendezvous *meeting, bool *claimed, struct error *error) {
+    int fd = -1;
+    if (process_enter_user(meeting->process)) {
+        fd = openat(meeting->tmp, meeting->trigger_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        process_leave_user();
+    }
+    *claimed = fd >= 0;
+    if (*claimed) {
+        close(fd);
+        return true;
+    }
+    if (errno != EEXIST)
+        return error_set(error, STATUS_NO_JVM, "cannot create /tmp/%s for the JVM: %m", meeting->trigger_name);
+    struct stat status = {.st_mtime = time(NULL)};
+    if (is_foreign(meeting, meeting->tmp, &status))
+        return refuse_foreign(meeting->process, "/tmp", meeting->trigger_name, error);
+    *claimed = time(NULL) - status.st_mtime > START_PATIENCE / NS_PER_S / 2; /* its client is gone */
+    return true;
+}
+
+static bool send_sigquit(struct process *process, struct error *error) {
+    struct jvm_facts facts;
+    if (!jvm_facts_read(process, &facts) || !facts.has_started || !process->catches_sigquit)
+        return error_set(error, STATUS_NO_JVM,
+                         "process %d has no attach socket, and is not a JVM that is ready to open one on SIGQUIT",
+                         process->pid);
+    return process_signal(process, SIGQUIT) ||
+           error_set(error, STATUS_NO_JVM, "cannot signal JVM %d: %m", process->pid);
+}
+
+static bool summon_listener(struct rendezvous *meeting, struct error *error) {
+    struct process *process = meeting->process;
+    int64_t deadline = clock_now() + START_PATIENCE;
+    bool claimed = false;
+    bool signalled = false;
+    bool ok = check_working_folder(meeting, error);
+    while (ok && meeting->connection < 0) {
+        ok = check_running(process, error) && (claimed || claim_trigger(meeting, &claimed, error)) &&
+             try_connect(meeting, error);
+        if (!ok || meeting->connection >= 0)
+            break;
+        /* With -Xrs it never catches SIGQUIT, and opens the socket by itself as it starts. */
+        if (claimed && !signalled && (process->catches_sigquit || !may_be_starting(process, true)))
+            signalled = ok = send_sigquit(process, error);
+        if (ok && (clock_now() > deadline || interrupt_count() > 0))
+            ok = error_set(error, STATUS_NO_JVM,
+                           "JVM %d did not open its attach socket; it hangs, or attach is disabled", process->pid);
+        interrupt_sleep(POLL_STEP);
+    }
+    if (claimed)
+        unlinkat(meeting->tmp, meeting->trigger_name, 0);
+    return ok;
+}
+
+/* Version 1 of the protocol, which all JDKs accept: the version, the command and three arguments. */
+static bool send_load(const struct rendezvous *meeting, const char *library, const char *options, struct error *error) {
+    char request[2 * LONGEST_ARGUMENT + 32];
+    if (strlen(library) > LONGEST_ARGUMENT || strlen(options) > LONGEST_ARGUMENT)
+        return error_set(error, STATUS_BAD_OPTION, "a JVM takes no path longer than %d bytes", LONGEST_ARGUMENT);
+    int length = snprintf(request, sizeof request, "1%cload%c%s%ctrue%c%s", 0, 0, library, 0, 0, options);
+    return file_write_all(meeting->connection, request, (size_t)length + 1) ||
+           error_set(error, STATUS_NO_JVM, "JVM %d hung up: %m", meeting->process->pid);
+}
+
+static bool receive(const struct rendezvous *meeting, struct buffer *reply, struct error *error) {
+    int pid = meeting->process->pid;
+    buffer_clear(reply);
+    /* The first interrupt must not abandon a command: the profile is still to be written. */
+    for (int64_t deadline = clock_now() + ANSWER_PATIENCE; clock_now() < deadline && interrupt_count() < 2;) {
+        if (poll(&(struct pollfd){.fd = meeting->connection, .events = POLLIN}, 1, 200) <= 0)
+            continue;
+        char block[4096];
+        ssize_t count = read(meeting->connection, block, sizeof block);
+        if (count <= 0 || reply->length > LONGEST_REPLY)
+            return reply->length > 0 || has_ended(meeting->process, error);
+        buffer_append(reply, block, (size_t)count);
+    }
+    return error_set(error, STATUS_NO_JVM, "JVM %d has not answered; it may still carry out the command", pid);
+}
+
+bool attach_load(struct process *process, const char *library, const char *options, struct buffer *reply,
+                 struct error *error) {
+    if (!check_running(process, error))
+        return false;
+    struct rendezvous meeting = {.process = process, .tmp = process_open_path(process, "/tmp"), .connection = -1};
+    if (meeting.tmp < 0)
+        return error_set(error, STATUS_NO_JVM, "cannot open the /tmp of process %d: %m", process->pid);
+    snprintf(meeting.socket_name, sizeof meeting.socket_name, ".java_pid%d", process->inner_pid);
+    snprintf(meeting.trigger_name, sizeof meeting.trigger_name, ".attach_pid%d", process->inner_pid);
+    bool ok = try_connect(&meeting, error) && (meeting.connection >= 0 || summon_listener(&meeting, error)) &&
+              send_load(&meeting, library, options, error) && receive(&meeting, reply, error);
+    if (meeting.connection >= 0)
+        close(meeting.connection);
+    close(meeting.tmp);
+    return ok;
+}

@@ -1,0 +1,17 @@
+CLI_SOURCES := $(call sources_in,cli)
+
+# The launcher finds a loaded agent by this name: see library.h.
+AGENT_LIBS += -Wl,-soname,libtagent.so
+
+all: build/tagent
+
+build/tagent: $(call objects_of,$(CLI_SOURCES) $(PORTABLE_SOURCES))
+	$(CC) -pthread $(LDFLAGS) -Wl,-z,relro,-z,now,-z,noexecstack,--gc-sections -o $@ $^ -ldl
+
+# An old-style RPATH also applies to the dependencies of dependencies. The agent itself has none: copied into /tmp, it
+# would load what other users put beside it.
+build/obj/bundle_loader.so: | build/libtagent.so
+	$(CC) -shared -nostdlib -s -o $@ -Wl,-z,noexecstack,--disable-new-dtags,-rpath,'$$ORIGIN',--no-as-needed \
+		build/libtagent.so
+
+build/obj/src/cli/library.o build/asan/src/cli/library.o: build/obj/bundle_loader.so

@@ -1,0 +1,120 @@
+#include "cli/client.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "cli/attach.h"
+#include "cli/attach_reply.h"
+#include "cli/library.h"
+
+#define REPLY_FILE "reply"
+
+/* The answer to a `load`. */
+struct load {
+    struct buffer bytes;
+    struct attach_reply reply;
+};
+
+bool client_open(struct client *client, int pid, const char *libpath, struct error *error) {
+    *client = (struct client){.libpath = libpath};
+    if (!process_open(&client->process, pid, error))
+        return false;
+    if (attach_await_jvm(&client->process, &client->facts, error) &&
+        workspace_open(&client->workspace, &client->process, "/tmp", error))
+        return true;
+    process_close(&client->process);
+    return false;
+}
+
+void client_close(struct client *client) {
+    workspace_close(&client->workspace, client->keep_workspace);
+    process_close(&client->process);
+}
+
+static bool try_load(struct client *client, const char *library, struct load *load, struct error *error) {
+    char options[sizeof client->workspace.path + 32];
+    snprintf(options, sizeof options, "reply=%s/" REPLY_FILE, client->workspace.path);
+    return attach_load(&client->process, library, options, &load->bytes, error) &&
+           (attach_reply_parse(text_of_buffer(&load->bytes), &load->reply) ||
+            error_set(error, STATUS_NO_JVM, "JVM %d broke off its answer", client->process.pid));
+}
+
+static bool load_first_time(struct client *client, struct load *load, struct error *error) {
+    char path[PATH_MAX];
+    if (!library_find(path, error))
+        return false;
+    /* Seeing the file is not enough: the JVM may lack the right to read it, or libunwind. */
+    if (process_shares_path(&client->process, path)) {
+        if (!try_load(client, path, load, error))
+            return false;
+        if (load->reply.agent_ran)
+            return true;
+    }
+    char copy[PATH_MAX];
+    return library_deliver(path, &client->workspace, copy, error) && try_load(client, copy, load, error);
+}
+
+static bool run_agent(struct client *client, struct load *load, struct error *error) {
+    const char *known = client->facts.has_tagent ? LIBRARY_NAME : client->libpath;
+    if (!(known ? try_load(client, known, load, error) : load_first_time(client, load, error)))
+        return false;
+    client->facts.has_tagent |= load->reply.agent_ran;
+    if (load->reply.agent_ran)
+        return true;
+    struct text reason = load->reply.message;
+    if (reason.length == 0)
+        reason = text_of("it gives no reason; the library may be missing there, or need a newer glibc");
+    error_format(error, STATUS_NO_JVM, "JVM %d did not load the agent: %.*s", client->process.pid, (int)reason.length,
+                 reason.bytes);
+    for (char *newline = error->message; (newline = strchr(newline, '\n'));)
+        *newline = ' ';
+    return false;
+}
+
+/* They come from another user's process, so they are made harmless to the terminal. */
+static void relay_messages(struct text messages, struct error *failure) {
+    static const char error_prefix[] = "tagent: error: ";
+    for (size_t at = 0, length; at < messages.length; at += length + 1) {
+        length = strcspn(messages.bytes + at, "\n");
+        char line[sizeof error_prefix + sizeof failure->message];
+        snprintf(line, sizeof line, "%.*s", (int)MIN(length, sizeof line - 1), messages.bytes + at);
+        text_make_printable(line);
+        bool is_last = at + length + 1 >= messages.length;
+        if (failure && is_last && strncmp(line, error_prefix, strlen(error_prefix)) == 0)
+            error_format(failure, failure->status, "%s", line + strlen(error_prefix));
+        else
+            fprintf(stderr, "%s\n", line);
+    }
+}
+
+/* Leaves only the answer in `file`. */
+static bool read_reply(const struct client *client, int code, struct buffer *file, struct error *error) {
+    if (code != 0)
+        error_format(error, code > 0 && code < 126 ? (enum status)code : STATUS_NO_JVM, "the agent failed with code %d",
+                     code);
+    struct text messages;
+    struct text answer;
+    if (!workspace_get(&client->workspace, REPLY_FILE, file) ||
+        !attach_reply_split(text_of_buffer(file), &messages, &answer))
+        return code == 0 && error_set(error, STATUS_BAD_FILE, "the agent left no answer in %s", client->workspace.path);
+    relay_messages(messages, code != 0 ? error : NULL);
+    memmove(file->bytes, answer.bytes, answer.length + 1);
+    file->length = answer.length;
+    return code == 0;
+}
+
+bool client_command(struct client *client, const char *options, struct buffer *answer, struct error *error) {
+    struct load load = {0};
+    struct buffer unwanted = {0};
+    bool ok = workspace_put(&client->workspace, REPLY_FILE, text_of(options), error) &&
+              run_agent(client, &load, error) &&
+              read_reply(client, load.reply.agent_code, answer ? answer : &unwanted, error);
+    buffer_free(&unwanted);
+    buffer_free(&load.bytes);
+    return ok;
+}
+
+bool client_shares_file(const struct client *client, const char *path) {
+    return client->process.uid == geteuid() && process_shares_path(&client->process, path);
+}

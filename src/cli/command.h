@@ -1,0 +1,31 @@
+/* The commands that several of the launcher's actions give the agent. For the launcher's thread. */
+#pragma once
+
+#include "cli/client.h"
+#include "cli/request.h"
+
+/* Where in the workspace a temporary recording is written. */
+#define COMMAND_PROFILE_FILE "profile"
+
+enum recording_kind {
+    RECORDING_NONE, /* none runs */
+    RECORDING_WITHOUT_FILE,
+    RECORDING_WITH_FILE,
+    RECORDING_TEMPORARY, /* this client's own */
+};
+
+/* Appends the request's options for output, apart from `file`. A JVM that may not see the rules gets a copy. */
+bool command_append_output(struct buffer *command, struct client *client, const struct request *request,
+                           struct error *error);
+
+/* Appends `file`. Only `name` may have placeholders. */
+void command_append_file(struct buffer *command, const char *folder, const char *name);
+
+/* Writes a `start` for a recording that ends by itself soon after `ns`, in case the launcher is killed. */
+void command_start_temporary(struct buffer *command, const struct client *client, const struct request *request,
+                             int64_t ns);
+
+/* Leaves alone any recording that someone else has started since. */
+bool command_stop_temporary(struct client *client, struct error *error);
+
+bool command_inspect(struct client *client, enum recording_kind *kind, struct error *error);

@@ -1,0 +1,20 @@
+/* What can be told about a JVM from outside, without disturbing it. For the launcher's thread. */
+#pragma once
+
+#include "base/text.h"
+#include "cli/process.h"
+
+struct jvm_facts {
+    bool has_libjvm;
+    bool is_openj9;
+    bool has_tagent;
+    bool has_started; /* its own thread now answers SIGQUIT, if the process catches that */
+    bool attach_disabled;
+    char main[256]; /* the main class or jar; printable, and empty when not known */
+};
+
+/* False, with errno set, when we may not look at the process. */
+bool jvm_facts_read(const struct process *process, struct jvm_facts *facts);
+
+/* The main class or jar in a java command line whose arguments each end with NUL. Empty when there is none. */
+struct text jvm_main_of_command_line(struct text command_line);

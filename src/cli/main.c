@@ -1,0 +1,62 @@
+/* The `tagent` command. Its exit status is an `enum status`, or for `run` that of the command. */
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/version.h"
+#include "cli/actions.h"
+#include "cli/interrupt.h"
+#include "cli/sink.h"
+#include "cli/target.h"
+
+static bool print_help(const struct request *request, struct error *error) {
+    struct buffer text = {0};
+    if (request->operand_count > 0 && strcmp(request->operands[0], "options") == 0)
+        options_help(&text, false);
+    else
+        action_help(&text);
+    bool ok = sink_print(text_of_buffer(&text), error);
+    buffer_free(&text);
+    return ok;
+}
+
+static bool act_on_jvm(const struct request *request, struct error *error) {
+    int pid;
+    struct client client;
+    interrupt_catch();
+    if (!target_find(request->operands[0], &pid, error) || !client_open(&client, pid, request->libpath, error))
+        return false;
+    bool ok;
+    if (request->verb == VERB_COLLECT)
+        ok = action_collect(&client, request, error);
+    else if (request->verb == VERB_TOP)
+        ok = action_top(&client, request, error);
+    else
+        ok = action_control(&client, request, error);
+    client_close(&client);
+    return ok;
+}
+
+static bool act(struct request *request, int *exit_status, struct error *error) {
+    log_use((struct log_target){STDERR_FILENO, (enum log_level)request->options.loglevel});
+    if (request->verb == VERB_HELP)
+        return print_help(request, error);
+    if (request->verb == VERB_VERSION && request->operand_count == 0)
+        return sink_print(text_of("tagent " TAGENT_VERSION "\n"), error);
+    if (request->verb == VERB_RUN)
+        return action_run(request, exit_status, error);
+    if (request->verb == VERB_REPORT)
+        return action_report(request, error);
+    return act_on_jvm(request, error);
+}
+
+int main(int argc, char **argv) {
+    struct request request;
+    struct error error;
+    int exit_status = 0;
+    if (!request_parse(&request, argc, argv, &error) || !act(&request, &exit_status, &error)) {
+        log_error("%s", error.message);
+        exit_status = exit_status ? exit_status : (int)error.status;
+    }
+    request_free(&request);
+    return exit_status;
+}

@@ -1,0 +1,20 @@
+#include <unistd.h>
+
+#include "cli/actions.h"
+#include "cli/inputs.h"
+#include "cli/sink.h"
+#include "options/table.h"
+
+static bool refuse_recording_options(const struct options *options, struct error *error) {
+    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++)
+        if (row->section == SECTION_RECORDING && strcmp(row->name, "filter") != 0 && options_given(options, row->name))
+            return error_set(error, STATUS_BAD_OPTION, "--%s is for recording, not for report", row->name);
+    return true;
+}
+
+bool action_report(struct request *request, struct error *error) {
+    struct options *options = &request->options;
+    options->threads |= !options_given(options, "threads"); /* names that the input has are kept */
+    return refuse_recording_options(options, error) && sink_check(request, getpid(), error) &&
+           inputs_merge(request, request->operands, (size_t)request->operand_count, error);
+}

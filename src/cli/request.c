@@ -1,0 +1,264 @@
+#include "cli/request.h"
+
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "options/table.h"
+#include "options/value.h"
+
+const char *const verb_names[VERB_COUNT] = {
+    "collect", "start", "resume", "stop", "dump", "status", "list", "version", "help", "run", "top", "report",
+};
+
+/* asprof's letters. */
+static const struct {
+    char letter;
+    const char *name;
+} short_flags[] = {
+    {'d', "duration"}, {'e', "event"},   {'i', "interval"}, {'j', "jstackdepth"}, {'f', "file"},    {'o', "output"},
+    {'t', "threads"},  {'s', "simple"},  {'n', "norm"},     {'g', "sig"},         {'a', "ann"},     {'l', "lib"},
+    {'I', "include"},  {'X', "exclude"}, {'L', "loglevel"}, {'q', "quiet"},       {'v', "version"}, {'h', "help"},
+};
+
+#define TIME_FLAG(field, least, most, words)                                                                           \
+    {                                                                                                                  \
+#field, OPTION_DURATION, .offset = offsetof(struct options, chunktime), .placeholder = "TIME", .min = (least), \
+                                 .max = (most), .range = (words)                                                       \
+    }
+static const struct option_row duration_row = TIME_FLAG(duration, NS_PER_MS, NS_PER_S * 3600 * 24 * 364, "1ms to 364d");
+static const struct option_row refresh_row = TIME_FLAG(refresh, 100 * NS_PER_MS, 60 * NS_PER_S, "100ms to 1m");
+
+struct parser {
+    struct request *request;
+    char **next; /* the argument to read */
+    bool has_verb;
+    struct buffer paths; /* the options that name files, apart from `log` */
+};
+
+void request_append_option(struct buffer *out, const char *name, const char *value) {
+    if (!value)
+        return;
+    buffer_printf(out, ",%s=", name);
+    options_append_value(out, value);
+}
+
+void request_append_literal_path(struct buffer *pattern, const char *path) {
+    for (const char *at = path; *at; at++)
+        buffer_append(pattern, *at == '%' ? "%%" : at, *at == '%' ? 2 : 1);
+}
+
+void request_append_format(const struct request *request, struct buffer *out) {
+    if (request->options.format != FORMAT_NONE)
+        return;
+    int format = request->options.file ? (int)options_format(&request->options) : FORMAT_SUMMARY;
+    if (format == FORMAT_SUMMARY)
+        buffer_append_string(out, ",summary");
+    for (size_t i = 0; i < option_row_count; i++)
+        if (option_rows[i].kind == OPTION_FORMAT && option_rows[i].bare == format)
+            buffer_printf(out, ",%s", option_rows[i].name);
+}
+
+static const struct option_row *find_row(const char *name) {
+    for (size_t i = 0; i < option_row_count; i++)
+        if (strcasecmp(name, option_rows[i].name) == 0)
+            return &option_rows[i];
+    return NULL;
+}
+
+static bool is(const char *name, const char *wanted) {
+    return strcasecmp(name, wanted) == 0;
+}
+
+static bool takes_value(const char *name) {
+    const struct option_row *row = find_row(name);
+    if (row)
+        return row->placeholder && (!row->bare || is(name, "wall")); /* asprof's --wall has one */
+    return is(name, "duration") || is(name, "refresh") || is(name, "output") || is(name, "libpath");
+}
+
+static bool parse_time(const struct option_row *row, const char *value, int64_t *ns, struct error *error) {
+    struct options holder = {0};
+    bool ok = option_store_value(&holder, row, value, error);
+    *ns = holder.chunktime;
+    return ok;
+}
+
+/* The JVM has a working folder of its own. */
+static bool add_path(struct buffer *out, const char *name, const char *value, struct error *error) {
+    bool is_pattern = is(name, "file");
+    struct buffer path = {0};
+    if (*value && *value != '/' && !(is_pattern && strncmp(value, "%{", 2) == 0)) {
+        char *folder = getcwd(NULL, 0);
+        if (!folder)
+            return error_set(error, STATUS_BAD_FILE, "cannot resolve %.800s: %m", value);
+        (is_pattern ? request_append_literal_path : buffer_append_string)(&path, strcmp(folder, "/") ? folder : "");
+        buffer_append_byte(&path, '/');
+        free(folder);
+    }
+    buffer_append_string(&path, value);
+    request_append_option(out, name, buffer_string(&path));
+    buffer_free(&path);
+    return true;
+}
+
+static bool set_verb(struct parser *parser, const char *word) {
+    for (enum verb verb = 0; verb < VERB_COUNT; verb++) {
+        if (is(word, verb_names[verb])) {
+            parser->request->verb = verb;
+            return parser->has_verb = true;
+        }
+    }
+    return false;
+}
+
+static bool add_agent_option(struct parser *parser, const char *name, const char *value, struct error *error) {
+    struct request *request = parser->request;
+    if (value && is(name, "file"))
+        return add_path(&parser->paths, name, strcmp(value, "-") == 0 ? "/dev/stdout" : value, error);
+    if (value && is(name, "rules"))
+        return add_path(&parser->paths, name, value, error);
+    if (value && is(name, "log") && strcmp(value, "stderr") != 0)
+        return add_path(&request->messages, name, value, error);
+    const struct option_row *row = find_row(name);
+    if (is(name, "reply") || (row && row->section == SECTION_COMMANDS))
+        return error_set(error, STATUS_BAD_OPTION, "--%s is no flag; see tagent --help", name);
+    /* An unknown one goes on to the option parser, which suggests the nearest. */
+    struct buffer *out = &request->output;
+    if (row && row->section == SECTION_RECORDING)
+        out = &request->recording;
+    else if (row && row->section == SECTION_MESSAGES)
+        out = &request->messages;
+    if (value)
+        request_append_option(out, name, value);
+    else
+        buffer_printf(out, ",%s", name);
+    return true;
+}
+
+/* As in `-o summary,flat=10`. */
+static bool add_formats(struct parser *parser, char *list, struct error *error) {
+    for (char *value; (value = strsep(&list, ","));) {
+        char *name = strsep(&value, "=");
+        struct text trimmed = text_trim(text_of(name));
+        name += trimmed.bytes - name;
+        name[trimmed.length] = '\0';
+        const struct option_row *row = find_row(is(name, "html") ? "flamegraph" : name);
+        if (!row || row->section != SECTION_FORMATS)
+            return error_set(error, STATUS_BAD_OPTION,
+                             "-o %.100s: choose from summary, flat, traces, collapsed, flamegraph, firefox, jfr", name);
+        if (!add_agent_option(parser, row->name, value, error))
+            return false;
+    }
+    return true;
+}
+
+/* `value` is what was joined to the flag, or NULL. */
+static bool add_flag(struct parser *parser, const char *name, char *value, struct error *error) {
+    if (is(name, "help") || is(name, "version"))
+        return set_verb(parser, name);
+    if (!takes_value(name))
+        return add_agent_option(parser, name, value, error);
+    if (!value && !*parser->next)
+        return error_set(error, STATUS_BAD_OPTION, "%s needs a value", parser->next[-1]);
+    if (!value)
+        value = *parser->next++;
+    if (is(name, "duration"))
+        return parse_time(&duration_row, value, &parser->request->duration, error);
+    if (is(name, "refresh"))
+        return parse_time(&refresh_row, value, &parser->request->refresh, error);
+    if (is(name, "output"))
+        return add_formats(parser, value, error);
+    if (!is(name, "libpath"))
+        return add_agent_option(parser, name, value, error);
+    parser->request->libpath = value;
+    return *value == '/' || error_set(error, STATUS_BAD_OPTION, "--libpath needs an absolute path, as the JVM sees it");
+}
+
+/* As in `-ts` and `-d30`. */
+static bool add_short_flags(struct parser *parser, char *letters, struct error *error) {
+    for (; *letters; letters++) {
+        const char *name = NULL;
+        for (size_t i = 0; i < COUNT_OF(short_flags); i++)
+            name = short_flags[i].letter == *letters ? short_flags[i].name : name;
+        if (!name)
+            return error_set(error, STATUS_BAD_OPTION, "unknown flag -%c; see tagent --help", *letters);
+        if (takes_value(name))
+            return add_flag(parser, name, letters[1] ? letters + 1 + (letters[1] == '=') : NULL, error);
+        if (!add_flag(parser, name, NULL, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_arguments(struct parser *parser, struct error *error) {
+    struct request *request = parser->request;
+    bool flags_ended = false;
+    bool ok = true;
+    while (ok && *parser->next) {
+        char *argument = *parser->next++;
+        if (flags_ended || argument[0] != '-' || !argument[1]) {
+            if (!flags_ended && !parser->has_verb && set_verb(parser, argument))
+                continue;
+            request->operands[request->operand_count++] = argument;
+            flags_ended |= request->verb == VERB_RUN; /* the rest is the command's */
+        } else if (strcmp(argument, "--") == 0) {
+            flags_ended = true;
+        } else if (argument[1] == '-') {
+            char *value = argument + 2;
+            const char *name = strsep(&value, "=");
+            ok = add_flag(parser, name, value, error);
+        } else if (argument[2] && find_row(argument + 1)) {
+            ok = error_set(error, STATUS_BAD_OPTION, "write -%s, with two dashes", argument);
+        } else {
+            ok = add_short_flags(parser, argument + 1, error);
+        }
+    }
+    request->operands[request->operand_count] = NULL;
+    return ok;
+}
+
+static bool check_combination(struct request *request, struct error *error) {
+    bool jvm_ends_it = request->options.loop.ns || request->options.loop.is_time_of_day ||
+                       request->options.timeout.ns || request->options.timeout.is_time_of_day;
+    if (request->verb == VERB_COLLECT && jvm_ends_it)
+        request->verb = VERB_START;
+    enum verb verb = request->verb;
+    if (verb == VERB_HELP)
+        return true;
+    if (request->duration && verb != VERB_COLLECT && verb != VERB_TOP)
+        return error_set(error, STATUS_BAD_OPTION, "-d does not go with %s%s", verb_names[verb],
+                         verb == VERB_START || verb == VERB_RUN ? " or --loop; --timeout sets an end there" : "");
+    if (request->refresh && verb != VERB_TOP)
+        return error_set(error, STATUS_BAD_OPTION, "--refresh is only for top");
+    if (verb == VERB_RUN || verb == VERB_REPORT)
+        return request->operand_count > 0 ||
+               error_set(error, STATUS_BAD_OPTION, "%s needs %s", verb_names[verb],
+                         verb == VERB_RUN ? "a command, as in: tagent run -- java App" : "files, or - for its input");
+    return request->operand_count <= 1 ||
+           error_set(error, STATUS_BAD_OPTION, "expected an action and one JVM, but got '%.200s' and '%.200s'",
+                     request->operands[0], request->operands[1]);
+}
+
+bool request_parse(struct request *request, int argc, char **argv, struct error *error) {
+    *request = (struct request){.verb = argc > 1 ? VERB_COLLECT : VERB_HELP, .operands = argv};
+    struct parser parser = {.request = request, .next = argv + (argc > 0)};
+    bool ok = read_arguments(&parser, error);
+    buffer_printf(&parser.paths, "%s%s%s", buffer_string(&request->recording), buffer_string(&request->output),
+                  buffer_string(&request->messages));
+    bool failed =
+        parser.paths.failed || request->recording.failed || request->output.failed || request->messages.failed;
+    ok = ok && (!failed || error_no_memory(error)) &&
+         options_parse(&request->options, buffer_string(&parser.paths), error) && check_combination(request, error);
+    buffer_free(&parser.paths);
+    return ok;
+}
+
+void request_free(struct request *request) {
+    options_free(&request->options);
+    buffer_free(&request->recording);
+    buffer_free(&request->output);
+    buffer_free(&request->messages);
+}

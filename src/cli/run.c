@@ -1,0 +1,175 @@
+/*
+ * Each JVM of the command inherits the agent through JAVA_TOOL_OPTIONS, and streams JFR into a private folder. That
+ * keeps the timeline, and most of the profile of a JVM that is killed. The launcher merges the files afterwards.
+ */
+#include <glob.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "cli/actions.h"
+#include "cli/child.h"
+#include "cli/command.h"
+#include "cli/inputs.h"
+#include "cli/interrupt.h"
+#include "cli/library.h"
+#include "cli/sink.h"
+#include "output/destination.h"
+
+#define LARGEST_JFR ((size_t)4 << 30)
+
+/* The JVM splits the variable at white space, except between quotes. It has no escapes. */
+static void append_quoted(struct buffer *out, const char *argument) {
+    for (const char *at = argument; *at; at++) {
+        if (!strchr(" \t\n\v\f\r\"'", *at))
+            buffer_append_byte(out, *at);
+        else
+            buffer_printf(out, *at == '"' ? "'%c'" : "\"%c\"", *at);
+    }
+}
+
+static bool export_agent(const struct buffer *options, struct error *error) {
+    char library[PATH_MAX];
+    if (!library_find(library, error))
+        return false;
+    if (strchr(library, '='))
+        return error_set(error, STATUS_BAD_FILE, "a JVM cannot load an agent whose path has '=': %.800s", library);
+    const char *inherited = getenv("JAVA_TOOL_OPTIONS");
+    struct buffer value = {0};
+    buffer_printf(&value, "%s%s-agentpath:", inherited ? inherited : "", inherited ? " " : "");
+    append_quoted(&value, library);
+    buffer_append_byte(&value, '=');
+    append_quoted(&value, buffer_string(options));
+    bool ok = !options->failed && !value.failed && setenv("JAVA_TOOL_OPTIONS", value.bytes, 1) == 0;
+    buffer_free(&value);
+    return ok || error_no_memory(error);
+}
+
+static bool wants_jfr(const struct request *request) {
+    return options_format(&request->options) == FORMAT_JFR;
+}
+
+/* Without a workspace, each JVM writes the user's file itself. */
+static bool run_with_agent(const struct request *request, const struct workspace *workspace,
+                           struct child_result *result, struct error *error) {
+    struct buffer options = {0};
+    buffer_printf(&options, "start%s%s%s", workspace ? ",quiet" : "", buffer_string(&request->recording),
+                  buffer_string(&request->messages));
+    if (!workspace || wants_jfr(request)) {
+        buffer_append_string(&options, buffer_string(&request->output));
+        request_append_option(&options, "rules", request->options.rules);
+    }
+    if (workspace)
+        command_append_file(&options, workspace->path, "%p-%t.jfr");
+    else
+        request_append_option(&options, "file", request->options.file);
+    bool ok = export_agent(&options, error) && child_run(request->operands, result, error);
+    buffer_free(&options);
+    return ok;
+}
+
+static bool environment_has(const struct process *process, const char *folder) {
+    struct buffer environment = {0};
+    bool found = process_read_entry(process, "environ", &environment) &&
+                 memmem(buffer_string(&environment), environment.length, folder, strlen(folder));
+    buffer_free(&environment);
+    return found;
+}
+
+/* A daemon, such as Gradle's, would otherwise record for ever. The file's name begins with its pid. */
+static void stop_survivor(const char *file, const struct workspace *workspace) {
+    int pid = (int)strtol(strrchr(file, '/') + 1, NULL, 10);
+    struct process process;
+    struct error error;
+    if (!process_open(&process, pid, &error))
+        return;
+    bool is_ours = environment_has(&process, strrchr(workspace->path, '/'));
+    process_close(&process);
+    struct client client;
+    if (!is_ours)
+        return;
+    bool stopped = client_open(&client, pid, NULL, &error);
+    if (stopped) {
+        stopped = client_command(&client, "stop,quiet", NULL, &error) || error.status == STATUS_WRONG_STATE;
+        client_close(&client);
+    }
+    if (stopped)
+        log_info("JVM %d outlives the command; its recording was stopped", pid);
+    else
+        log_warn("JVM %d outlives the command, and may still record: %s", pid, error.message);
+}
+
+/* JFR files may simply follow each other. */
+static bool concatenate(const struct request *request, const glob_t *files, struct error *error) {
+    struct buffer all = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < files->gl_pathc; i++)
+        ok = file_read(files->gl_pathv[i], LARGEST_JFR, &all, error);
+    ok = ok && sink_write(request, getpid(), text_of_buffer(&all), error);
+    buffer_free(&all);
+    return ok;
+}
+
+static bool merge(const struct request *request, const glob_t *files, struct error *error) {
+    if (files->gl_pathc > 1)
+        log_info("merging the profiles of %zu JVMs", files->gl_pathc);
+    if (wants_jfr(request))
+        return concatenate(request, files, error);
+    return inputs_merge(request, files->gl_pathv, files->gl_pathc, error);
+}
+
+static bool gather(const struct request *request, const struct workspace *workspace, bool has_survivors,
+                   struct error *error) {
+    struct buffer pattern = {0};
+    for (const char *at = workspace->path; *at; at++)
+        buffer_printf(&pattern, strchr("*?[\\", *at) ? "\\%c" : "%c", *at);
+    buffer_append_string(&pattern, "/*.jfr");
+    glob_t files;
+    int result = pattern.failed ? GLOB_NOSPACE : glob(pattern.bytes, 0, NULL, &files);
+    buffer_free(&pattern);
+    if (result == GLOB_NOMATCH)
+        log_warn("%s started no JVM that loaded the agent, so there is no profile", request->operands[0]);
+    if (result != 0)
+        return result == GLOB_NOMATCH || error_no_memory(error);
+    for (size_t i = 0; has_survivors && i < files.gl_pathc; i++)
+        stop_survivor(files.gl_pathv[i], workspace);
+    bool ok = merge(request, &files, error);
+    for (size_t i = 0; ok && i < files.gl_pathc; i++)
+        unlink(files.gl_pathv[i]);
+    globfree(&files);
+    return ok;
+}
+
+static bool run_and_merge(const struct request *request, const struct process *self, struct child_result *result,
+                          struct error *error) {
+    const char *tmp = getenv("TMPDIR");
+    struct workspace workspace;
+    if (!workspace_open(&workspace, self, tmp && *tmp == '/' ? tmp : "/tmp", error))
+        return false;
+    bool ran = run_with_agent(request, &workspace, result, error);
+    interrupt_catch();
+    bool ok = ran && gather(request, &workspace, result->left_processes, error);
+    /* Survivors still have the folder in their environment, and a JVM that they start would fail without it. */
+    if (ran && (!ok || result->left_processes))
+        log_info("%s is kept %s", workspace.path,
+                 ok ? "for processes that outlive the command" : "with the recordings");
+    workspace_close(&workspace, ran && (!ok || result->left_processes));
+    return ok;
+}
+
+bool action_run(const struct request *request, int *exit_status, struct error *error) {
+    const struct options *options = &request->options;
+    bool file_per_jvm = options->file && destination_uses(options->file, "p");
+    if (options_given(options, "loop") && !file_per_jvm)
+        return error_set(error, STATUS_BAD_OPTION, "with run, --loop needs a file such as -f profile-%%p-%%t.jfr");
+    struct process self;
+    if (!sink_check(request, getpid(), error) || !process_open(&self, getpid(), error))
+        return false;
+    struct child_result result = {0};
+    bool ok =
+        file_per_jvm ? run_with_agent(request, NULL, &result, error) : run_and_merge(request, &self, &result, error);
+    process_close(&self);
+    *exit_status = result.exit_status;
+    return ok;
+}

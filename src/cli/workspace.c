@@ -1,0 +1,91 @@
+#include "cli/workspace.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define LARGEST_COPY ((size_t)256 << 20)
+
+static const char *folder_name(const struct workspace *workspace) {
+    return strrchr(workspace->path, '/') + 1;
+}
+
+static bool make_folder(struct workspace *workspace) {
+    if (!process_enter_user(workspace->owner))
+        return false;
+    if (mkdirat(workspace->parent, folder_name(workspace), 0700) == 0)
+        workspace->folder =
+            openat(workspace->parent, folder_name(workspace), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    process_leave_user();
+    return workspace->folder >= 0;
+}
+
+bool workspace_open(struct workspace *workspace, const struct process *owner, const char *parent, struct error *error) {
+    *workspace = (struct workspace){.owner = owner, .folder = -1};
+    uint64_t random;
+    if (getrandom(&random, sizeof random, 0) != sizeof random)
+        return error_set(error, STATUS_NO_RESOURCES, "cannot get a random number: %m");
+    if (snprintf(workspace->path, sizeof workspace->path, "%s/.tagent-%016" PRIx64, parent, random) >=
+        (int)sizeof workspace->path)
+        return error_set(error, STATUS_BAD_FILE, "the path of %.800s is too long", parent);
+    workspace->parent = process_open_path(owner, parent);
+    if (workspace->parent >= 0 && make_folder(workspace))
+        return true;
+    error_format(error, STATUS_BAD_FILE, "cannot make a folder in the %s of process %d: %m", parent, owner->pid);
+    if (workspace->parent >= 0)
+        close(workspace->parent);
+    return false;
+}
+
+static void remove_folder(const struct workspace *workspace) {
+    int fd = openat(workspace->folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *files = fd < 0 ? NULL : fdopendir(fd);
+    if (!files)
+        return;
+    for (struct dirent *file; (file = readdir(files));)
+        unlinkat(workspace->folder, file->d_name, 0);
+    closedir(files);
+    unlinkat(workspace->parent, folder_name(workspace), AT_REMOVEDIR);
+}
+
+void workspace_close(struct workspace *workspace, bool keep) {
+    if (!keep && process_enter_user(workspace->owner)) {
+        remove_folder(workspace);
+        process_leave_user();
+    }
+    close(workspace->folder);
+    close(workspace->parent);
+}
+
+bool workspace_put(const struct workspace *workspace, const char *name, struct text content, struct error *error) {
+    int fd = -1;
+    if (process_enter_user(workspace->owner)) {
+        unlinkat(workspace->folder, name, 0);
+        fd = openat(workspace->folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+        process_leave_user();
+    }
+    bool ok = (fd >= 0 && file_write_all(fd, content.bytes, content.length)) ||
+              error_set(error, STATUS_BAD_FILE, "cannot write %s/%s for process %d: %m", workspace->path, name,
+                        workspace->owner->pid);
+    if (fd >= 0)
+        close(fd);
+    return ok;
+}
+
+bool workspace_put_copy(const struct workspace *workspace, const char *name, const char *path, struct error *error) {
+    struct buffer content = {0};
+    bool ok = file_read(path, LARGEST_COPY, &content, error) &&
+              workspace_put(workspace, name, text_of_buffer(&content), error);
+    buffer_free(&content);
+    return ok;
+}
+
+bool workspace_get(const struct workspace *workspace, const char *name, struct buffer *out) {
+    return process_read_own_file(workspace->owner, workspace->folder, name, out);
+}
