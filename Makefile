@@ -37,7 +37,7 @@ build/obj/%.o: %.c | prerequisites
 	$(COMPILE) -c $< -o $@
 
 # nodelete: the JVM unloads an agent that returns an error. now: the handler must not enter the dynamic linker.
-build/libtagent.so: $(call objects_of,$(AGENT_SOURCES) $(PORTABLE_SOURCES)) src/agent/exports.map
+build/libtagent.so build/libtagent-relocatable.so: $(call objects_of,$(AGENT_SOURCES) $(PORTABLE_SOURCES)) src/agent/exports.map
 	$(CC) -shared -pthread $(LDFLAGS) -Wl,-z,nodelete,-z,now,-z,defs,-z,noexecstack,--gc-sections,--build-id \
 		-Wl,--version-script=src/agent/exports.map -o $@ $(filter %.o,$^) $(AGENT_LIBS)
 

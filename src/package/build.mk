@@ -1,0 +1,16 @@
+PREFIX ?= /usr/local
+TEST_PACKAGES += git
+
+.PHONY: install uninstall dist
+
+install: all
+	@sh src/package/install.sh install "$(DESTDIR)" "$(PREFIX)"
+
+uninstall:
+	@sh src/package/install.sh uninstall "$(DESTDIR)" "$(PREFIX)"
+
+# The tarball's agent finds libunwind in lib/tagent. An old-style RPATH also applies to what libunwind needs.
+build/libtagent-relocatable.so: private AGENT_LIBS += -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/tagent'
+
+dist: all build/libtagent-relocatable.so
+	@sh src/package/dist.sh $(VERSION)
