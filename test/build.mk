@@ -34,6 +34,8 @@ endef
 $(eval $(call sanitized_build,asan,$(ASAN),$(AGENT_SOURCES) $(PORTABLE_SOURCES) $(filter-out %/main.c,$(CLI_SOURCES))))
 $(eval $(call sanitized_build,tsan,$(TSAN),$(call sources_in,base threads signal)))
 
+build/asan/output_memory_test: UNIT_LDFLAGS := -Wl,--wrap=calloc,--wrap=realloc
+
 # setarch -R: the sanitizers of gcc 12 cannot start under the address randomisation of newer kernels.
 test-unit: $(UNITS:%=build/asan/%_test) $(RACES:%=build/tsan/%_test)
 	@fixed=$$(setarch -R true 2>/dev/null && echo setarch -R); \

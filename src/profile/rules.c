@@ -84,6 +84,8 @@ static bool parse_line(struct rules *rules, struct text line, struct error *erro
         return refuse(error, "not plain text; save the file as UTF-8 with LF or CRLF line ends");
     if (is_comment || line.length == 0)
         return true;
+    if (memmem(line.bytes, line.length, "\xc2\xa0", 2))
+        return refuse(error, "there is a no-break space; type a plain one, or \\u00a0 in a regular expression");
     if (take_keyword(&line, "group"))
         return check_body(line, error) && add_group(rules, line, error);
     bool is_symbol = take_keyword(&line, "symbol");

@@ -84,6 +84,7 @@ TEST(errors_in_rules_files_give_the_line) {
         {"library /lib/libfoo.so => Foo", ":1: give the library's file name"},
         {"library a => b # why", ":1: a comment needs a line of its own"},
         {"library \"a\" => b", ":1: leave out the quotes"},
+        {"group a\xc2\xa0=> b", ":1: there is a no-break space"},
         {"# old Mac\rgroup auto\r", ":1: not plain text"},
         {"library a => caf\xe9", ":1: not plain text"},
     };
