@@ -20,6 +20,7 @@ struct known_method {
     jmethodID id; /* set if JVMTI named it */
     uint32_t function;
     uint32_t collections; /* when it was last seen to be the same */
+    bool recycled;        /* another method had this address before */
 };
 
 static ARRAY(struct known_method) methods;
@@ -82,16 +83,28 @@ static struct known_method *recall(uintptr_t key) {
     return index ? &methods.items[*index] : NULL;
 }
 
+/*
+ * What is read now is the sampled method if no collection came in between. Otherwise it is doubted where there is
+ * reason to: at an address that is known to change hands.
+ */
 static struct known_method *read_method(struct java_sample sample, uintptr_t address) {
     struct known_method fresh = {0};
     if (!vm_method_read(address, &fresh.vm))
         return NULL;
+    uint32_t collections_since = *sample.collections_now - sample.collections;
     struct known_method *known = recall(address);
     if (known && known->vm.identity == fresh.vm.identity) {
+        if (known->recycled && collections_since > 0)
+            return NULL;
         known->collections = sample.collections;
         return known;
     }
-    return vm_method_names(&fresh.vm, &names) ? remember(sample, address, fresh) : NULL;
+    fresh.recycled = known != NULL;
+    bool doubted = fresh.recycled && collections_since > 0;
+    if (doubted)
+        sample.collections--; /* so that the next sample checks again */
+    known = vm_method_names(&fresh.vm, &names) ? remember(sample, address, fresh) : NULL;
+    return doubted ? NULL : known;
 }
 
 static struct known_method *find_method(struct java_sample sample, uintptr_t address) {

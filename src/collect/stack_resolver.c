@@ -5,6 +5,7 @@
 #include "collect/stack_comparison.h"
 #include "jvm/asgct.h"
 #include "jvm/stub_names.h"
+#include "jvm/vm_memory.h"
 #include "jvm/vm_scopes.h"
 #include "jvm/vm_structs.h"
 #include "jvm/walker_layout.h"
@@ -37,6 +38,7 @@ static bool load_layout(JavaVM *vm) {
         vm_methods_load(&lookup);
         vm_scopes_load(&layout, &lookup);
         stub_names_load(vm, &lookup);
+        vm_memory_use(&layout);
         layout_loaded = true;
     }
     return layout_is_whole(&lookup);
@@ -120,8 +122,9 @@ uint32_t stack_resolver_resolve(JNIEnv *jni, const void *raw, size_t size, struc
     const struct raw_frame *frames = (const struct raw_frame *)((const struct raw_stack *)raw + 1);
     const struct asgct_frame *asgct_frames = (const struct asgct_frame *)(frames + stack.frame_count);
     const struct raw_native_stack *copy = (const struct raw_native_stack *)(asgct_frames + stack.asgct_count);
-    struct java_sample sample = {profile, stack.collections};
+    struct java_sample sample = {profile, stack.collections, layout.collections};
     struct frame_list list = new_list(frame_ids);
+    vm_memory_refresh();
 
     struct unwind_result native = {.end = UNWIND_LEFT_LIBRARIES};
     if ((const char *)copy < (const char *)raw + size)

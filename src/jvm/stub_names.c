@@ -8,12 +8,10 @@
 #include <pthread.h>
 
 #include "base/array.h"
-#include "base/safe_read.h"
-#include "base/text.h"
+#include "jvm/vm_memory.h"
 
 enum {
     MAX_NAME = 64,
-    PAGE = 4096,
     MAX_SHARED_BLOBS = 16
 };
 
@@ -94,10 +92,13 @@ static const char *find_in_shared_blob(uintptr_t blob, uintptr_t pc) {
 
 bool stub_name(uintptr_t blob, uintptr_t pc, struct buffer *name) {
     char own[MAX_NAME] = "";
-    uintptr_t address;
-    if (!safe_read(&address, blob + name_field, sizeof address) ||
-        !(safe_read(own, address, MAX_NAME - 1) || safe_read(own, address, MIN(MAX_NAME - 1, PAGE - address % PAGE))))
-        return false;
+    uintptr_t address = vm_memory_pointer(blob + name_field);
+    for (size_t i = 0; i < MAX_NAME - 1; i++) {
+        if (!vm_memory_read(&own[i], address + i, 1))
+            return false;
+        if (own[i] == '\0')
+            break;
+    }
     const char *listed = holds_many_stubs(own) ? find_in_shared_blob(blob, pc) : NULL;
     buffer_clear(name);
     buffer_append_string(name, listed ? listed : own);

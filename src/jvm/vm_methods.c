@@ -3,15 +3,12 @@
 
 #include "base/array.h"
 #include "base/hash.h"
-#include "base/safe_read.h"
 #include "base/text.h"
 #include "jvm/compressed_stream.h"
-#include "signal/hotspot_layout.h"
+#include "jvm/vm_memory.h"
 
 enum {
     MAX_HEADER = 128,
-    USUAL_SYMBOL = 120,
-    PAGE = 4096,
     MAX_TABLES = 1 << 19,
     HAS_LINE_NUMBERS = 1
 };
@@ -52,11 +49,6 @@ void vm_methods_release(void) {
     buffer_free(&copy);
 }
 
-static uintptr_t read_pointer(uintptr_t address) {
-    uintptr_t value;
-    return safe_read(&value, address, sizeof value) ? value : 0;
-}
-
 static uint16_t short_at(const void *bytes, int offset) {
     uint16_t value;
     memcpy(&value, (const char *)bytes + offset, sizeof value);
@@ -65,30 +57,28 @@ static uint16_t short_at(const void *bytes, int offset) {
 
 static bool read_copy(uintptr_t address, size_t size) {
     buffer_clear(&copy);
-    return buffer_reserve(&copy, size) && safe_read(copy.bytes, address, size);
+    return buffer_reserve(&copy, size) && vm_memory_read(copy.bytes, address, size);
 }
 
-/* The text holds until the next read. Most symbols take one read, which must not stray into the next page. */
+/* The text holds until the next read. */
 static bool read_symbol(uintptr_t symbol, struct text *text) {
-    size_t size = MAX(MIN(USUAL_SYMBOL, PAGE - symbol % PAGE), (size_t)layout.symbol_body);
-    if (!read_copy(symbol, size))
+    uint16_t length;
+    if (!vm_memory_read(&length, symbol + layout.symbol_length, sizeof length) || length == 0 ||
+        !read_copy(symbol + layout.symbol_body, length))
         return false;
-    size_t length = short_at(copy.bytes, layout.symbol_length);
-    if (layout.symbol_body + length > size && !read_copy(symbol, layout.symbol_body + length))
-        return false;
-    *text = (struct text){copy.bytes + layout.symbol_body, length};
-    return length > 0;
+    *text = (struct text){copy.bytes, length};
+    return true;
 }
 
 uintptr_t vm_method_of_id(jmethodID id) {
-    return read_pointer((uintptr_t)id);
+    return vm_memory_pointer((uintptr_t)id);
 }
 
 bool vm_method_read(uintptr_t address, struct vm_method *method) {
     uint64_t header[MAX_HEADER / WORD];
     uintptr_t fields = (uintptr_t)header;
-    uintptr_t const_method = read_pointer(address + layout.const_method);
-    if (!safe_read(header, const_method, layout.const_method_size_of))
+    uintptr_t const_method = vm_memory_pointer(address + layout.const_method);
+    if (!vm_memory_read(header, const_method, layout.const_method_size_of))
         return false;
     *method = (struct vm_method){
         .code = const_method + layout.const_method_size_of,
@@ -101,13 +91,13 @@ bool vm_method_read(uintptr_t address, struct vm_method *method) {
     if (short_at(header, layout.flags) & HAS_LINE_NUMBERS)
         method->tables_size = MIN(tables, MAX_TABLES);
 
-    if (tables < 0 || !safe_read(header, method->constants, layout.pool_size_of) ||
+    if (tables < 0 || !vm_memory_read(header, method->constants, layout.pool_size_of) ||
         MAX(method->name_index, method->signature_index) >= load_int(fields + layout.pool_length))
         return false;
     method->holder = load_word(fields + layout.pool_holder);
     /* Generated classes of one shape get the very addresses of their unloaded forerunners, so the text must count. */
     struct text holder;
-    if (!read_symbol(read_pointer(method->holder + layout.class_name), &holder))
+    if (!read_symbol(vm_memory_pointer(method->holder + layout.class_name), &holder))
         return false;
     uint64_t parts[] = {hash_bytes(holder.bytes, holder.length),
                         method->code,
@@ -123,7 +113,7 @@ static bool read_name(uintptr_t symbol_field, struct buffer *out) {
     struct text text;
     buffer_clear(out);
     /* Modified UTF-8 has no NUL, but freed memory mostly does. */
-    if (!read_symbol(read_pointer(symbol_field), &text) || memchr(text.bytes, '\0', text.length))
+    if (!read_symbol(vm_memory_pointer(symbol_field), &text) || memchr(text.bytes, '\0', text.length))
         return false;
     text_append_modified_utf8(out, text);
     return !out->failed;

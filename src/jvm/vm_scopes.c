@@ -5,8 +5,8 @@
 #include "jvm/vm_scopes.h"
 
 #include "base/buffer.h"
-#include "base/safe_read.h"
 #include "jvm/compressed_stream.h"
+#include "jvm/vm_memory.h"
 #include "jvm/vm_structs.h"
 
 enum {
@@ -20,7 +20,7 @@ enum {
 /* A field that this release lacks is -1. */
 static struct {
     const struct hotspot_layout *walker;
-    int method, level;
+    int level;
     int immutable_data;                /* since JDK 23, debug information is outside the code cache */
     int mutable_data, relocation_size; /* since JDK 25, so is metadata */
     int metadata_offset, data_offset;
@@ -45,7 +45,6 @@ void vm_scopes_load(const struct hotspot_layout *walker, struct layout_lookup *l
     bool scopes_by_offset = layout_has("nmethod", "_scopes_data_offset");
     layout.walker = walker;
     layout.version = layout_java_version(lookup);
-    layout.method = layout_offset(lookup, "nmethod CompiledMethod", "_method");
     layout.level = layout_offset(lookup, "nmethod", "_comp_level");
     layout.immutable_data = offset_if(immutable, lookup, "nmethod", "_immutable_data");
     layout.mutable_data = offset_if(mutable, lookup, "CodeBlob", "_mutable_data");
@@ -66,19 +65,6 @@ void vm_scopes_load(const struct hotspot_layout *walker, struct layout_lookup *l
 
 void vm_scopes_release(void) {
     buffer_free(&pc_descs);
-}
-
-/* The code cache stays mapped whatever becomes of its content, so reading it needs no system call. */
-static bool read_memory(void *to, uintptr_t from, size_t size) {
-    for (int i = 0; i < layout.walker->heap_count; i++) {
-        const struct code_heap *heap = &layout.walker->heaps[i];
-        uintptr_t end = *heap->end;
-        if (from >= heap->start && from < end && size <= end - from) {
-            memcpy(to, (const void *)from, size);
-            return true;
-        }
-    }
-    return safe_read(to, from, size);
 }
 
 /* `header` is a copy of the start of `nmethod`. */
@@ -107,7 +93,7 @@ static uint32_t find_scope(const struct debug_info *info, uintptr_t pc) {
     size_t size = info->pcs_end - info->pcs;
     buffer_clear(&pc_descs);
     if (size == 0 || size > MAX_PC_DESCS_SIZE || !buffer_reserve(&pc_descs, size) ||
-        !read_memory(pc_descs.bytes, info->pcs, size))
+        !vm_memory_read(pc_descs.bytes, info->pcs, size))
         return 0;
     size_t count = size / layout.pc_desc_size;
     size_t low = 0;
@@ -125,14 +111,14 @@ static uint32_t find_scope(const struct debug_info *info, uintptr_t pc) {
 static bool read_scopes(const struct debug_info *info, uint32_t offset, struct compiled_place *place) {
     while (offset != 0) {
         uint8_t head[SCOPE_HEAD_SIZE];
-        if (place->scopes.count == MAX_INLINE_DEPTH || !read_memory(head, info->scopes + offset, sizeof head))
+        if (place->scopes.count == MAX_INLINE_DEPTH || !vm_memory_read(head, info->scopes + offset, sizeof head))
             return false;
         struct compressed_stream stream = {head, head + sizeof head, layout.version >= 20};
         offset = stream_read_unsigned(&stream);
         uintptr_t method_number = stream_read_unsigned(&stream);
         uint32_t bci_plus_one = stream_read_unsigned(&stream); /* 0 is the entry of a synchronized method */
         struct scope scope = {.bci = bci_plus_one == 0 ? 0 : (uint16_t)(bci_plus_one - 1)};
-        if (!read_memory(&scope.method, info->metadata + (method_number - 1) * WORD, WORD) ||
+        if (!vm_memory_read(&scope.method, info->metadata + (method_number - 1) * WORD, WORD) ||
             !ARRAY_PUSH(&place->scopes, scope))
             return false;
     }
@@ -141,20 +127,20 @@ static bool read_scopes(const struct debug_info *info, uint32_t offset, struct c
 
 static bool is_same_code(const struct raw_frame *frame) {
     uint32_t id;
-    return read_memory(&id, frame->address + layout.walker->nmethod.compile_id, sizeof id) && id == frame->detail;
+    return vm_memory_read(&id, frame->address + layout.walker->nmethod.compile_id, sizeof id) && id == frame->detail;
 }
 
 bool vm_scopes_read(const struct raw_frame *frame, struct compiled_place *place) {
     uint64_t copy[MAX_NMETHOD_HEADER / WORD] = {0};
     uintptr_t header = (uintptr_t)copy;
-    if (!read_memory(copy, frame->address, layout.walker->nmethod.size_of) || !is_same_code(frame))
+    if (!vm_memory_read(copy, frame->address, layout.walker->nmethod.size_of) || !is_same_code(frame))
         return false;
     uint8_t level = load_byte(header + layout.level);
     place->by_c1 = level > 0 && level <= HIGHEST_C1_LEVEL;
     place->scopes.count = 0;
 
     struct debug_info info = locate_debug_info(frame->address, header);
-    struct scope own = {.method = load_word(header + layout.method)};
+    struct scope own = {.method = load_word(header + layout.walker->nmethod.method)};
     /* Freed debug information is unlikely to lead back to the nmethod's own method. */
     if (frame->offset == 0 || !read_scopes(&info, find_scope(&info, frame->address + frame->offset), place) ||
         place->scopes.count == 0 || place->scopes.items[place->scopes.count - 1].method != own.method) {

@@ -32,6 +32,7 @@ static void load_blobs(struct hotspot_layout *layout, struct layout_lookup *look
     layout->blob.code_start_is_address = layout_has("CodeBlob", "_code_begin");
     layout->blob.code_start =
         layout_offset(lookup, "CodeBlob", layout->blob.code_start_is_address ? "_code_begin" : "_code_offset");
+    layout->nmethod.method = layout_offset(lookup, "nmethod CompiledMethod", "_method");
     layout->nmethod.compile_id = layout_offset(lookup, "nmethod", "_compile_id");
     layout->nmethod.stub_offset = layout_offset(lookup, "nmethod", "_stub_offset");
     layout->nmethod.orig_pc_offset = layout_offset(lookup, "nmethod", "_orig_pc_offset");

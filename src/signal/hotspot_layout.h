@@ -65,7 +65,7 @@ struct hotspot_layout {
         bool has_short_fields;      /* header_size and frame_complete have 16 bits */
     } blob;
     struct {
-        int compile_id, stub_offset, orig_pc_offset, size_of;
+        int method, compile_id, stub_offset, orig_pc_offset, size_of;
     } nmethod;
     struct {
         uintptr_t start, end;

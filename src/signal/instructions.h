@@ -30,9 +30,6 @@ bool is_return_address(const struct hotspot_layout *layout, uintptr_t address);
 /* What the call before a return address in generated code calls, or 0 if that is not a constant. */
 uintptr_t call_target(const struct hotspot_layout *layout, uintptr_t return_address);
 
-/* How many bytes the code at pc pops at once: what was pushed beyond the frame size, as for a stub. */
-int bytes_about_to_be_popped(const struct code_blob *blob, uintptr_t pc);
-
 /* If the code at pc is about to restore all registers: how far above the stack pointer r13 is saved. Else -1. */
 int depth_of_saved_r13(const struct code_blob *blob, uintptr_t pc);
 

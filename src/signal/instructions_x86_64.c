@@ -108,20 +108,6 @@ static uint8_t code_byte(const struct code_blob *blob, uintptr_t address) {
     return address < blob->end ? load_byte(address) : 0;
 }
 
-int bytes_about_to_be_popped(const struct code_blob *blob, uintptr_t pc) {
-    if (CODE_IS(blob, pc, "\x0f\x1f\x84")) /* the no-op that follows calls since JDK 19 */
-        pc += 8;
-    if (CODE_IS(blob, pc, "\x48\x8f")) /* pop [memory]: C2 copies between stack slots that way */
-        return WORD;
-    int bytes = 0;
-    for (; bytes < 2 * WORD; bytes += WORD, pc++) {
-        pc += code_byte(blob, pc) == REX_B;
-        if ((code_byte(blob, pc) & 0xf8) != POP_RAX)
-            break;
-    }
-    return bytes;
-}
-
 int depth_of_saved_r13(const struct code_blob *blob, uintptr_t pc) {
     if (CODE_IS(blob, pc, "\xc5\xf8\x77")) /* vzeroupper */
         pc += 3;

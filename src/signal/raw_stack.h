@@ -42,8 +42,8 @@ struct raw_native_stack {
 };
 
 /*
- * Followed by frame_count raw_frames and asgct_count asgct_frames, both innermost first, and then, unless the thread
- * was in generated code, by a raw_native_stack.
+ * Followed by frame_count raw_frames and asgct_count asgct_frames, both innermost first, and then by a
+ * raw_native_stack if there are native frames.
  */
 struct raw_stack {
     uint32_t frame_count;

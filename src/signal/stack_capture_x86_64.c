@@ -42,10 +42,15 @@ static size_t copy_unbounded_stack(void *to, uintptr_t from) {
     return count >= 0 ? (size_t)count : probing_copy(to, from, size);
 }
 
-/* `end` is where the native frames end, or 0 if that is not known. Returns the size of the copy. */
-static uint32_t copy_native_stack(const ucontext_t *context, uintptr_t end, struct raw_native_stack *native) {
-    native->pc = saved_register(context, REG_RIP);
-    native->sp = saved_register(context, REG_RSP);
+/*
+ * `end` is where the native frames end, or 0 if that is not known. In a stub, which the JVM calls to
+ * flush caches and the like, the copy starts at the caller. Returns the size of the copy.
+ */
+static uint32_t copy_native_stack(const ucontext_t *context, bool in_stub, uintptr_t end,
+                                  struct raw_native_stack *native) {
+    uintptr_t sp = saved_register(context, REG_RSP);
+    native->pc = in_stub ? load_word(sp) : saved_register(context, REG_RIP);
+    native->sp = in_stub ? sp + WORD : sp;
     native->fp = saved_register(context, REG_RBP);
     native->address = native->sp - RED_ZONE;
     if (end == 0)
@@ -86,16 +91,14 @@ size_t stack_capture(const ucontext_t *context, void *vm_thread, void *scratch) 
     uintptr_t native_end = 0;
     if (vm_thread && setup.walks)
         native_end = walk_java_frames(context, vm_thread, stack);
-    else if (!vm_thread && in_generated_code)
-        stack->outcome = WALK_NO_CALLER;
 
     char *next = (char *)(stack + 1) + stack->frame_count * sizeof(struct raw_frame);
     if (vm_thread && setup.asgct.function) {
         call_asgct(context, vm_thread, stack, next);
         next += stack->asgct_count * sizeof(struct asgct_frame);
     }
-    if (!in_generated_code) {
-        stack->native_size = copy_native_stack(context, native_end, (struct raw_native_stack *)next);
+    if (!in_generated_code || !vm_thread || native_end != 0) {
+        stack->native_size = copy_native_stack(context, in_generated_code, native_end, (struct raw_native_stack *)next);
         next += sizeof(struct raw_native_stack) + stack->native_size;
     }
     return (size_t)(next - (char *)scratch);

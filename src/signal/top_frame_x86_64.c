@@ -7,14 +7,14 @@
 
 #include "base/array.h"
 #include "signal/instructions.h"
+#include "signal/pushed_bytes.h"
 
 #include <ucontext.h>
 
 enum {
     FEW_WORDS = 6,
-    MAX_SAVED_WORDS = 512,       /* all registers, vectors included */
-    MAX_ARGUMENT_BYTES = 2100,   /* what an adapter adds to a frame */
-    MAX_FRAME_SETUP_BYTES = 160, /* the interpreter's code that builds a frame */
+    MAX_SAVED_WORDS = 512,     /* all registers, vectors included */
+    MAX_ARGUMENT_BYTES = 2100, /* what an adapter adds to a frame */
     MAX_THAW_BLOB_BYTES = 8192,
     MAX_NATIVE_FRAMES = 64,
     MAX_NATIVE_WORDS = 1024,
@@ -66,7 +66,7 @@ static bool try_slot(struct java_walk *walk, const struct registers *at, uintptr
     struct java_frame caller = {pc, slot + WORD, at->value[RBP]};
     struct code_blob blob;
     if (code_cache_find(walk->layout, pc, &blob) && blob.is_nmethod)
-        caller.sp += bytes_about_to_be_popped(&blob, pc);
+        caller.sp += pushed_bytes_at(&blob, pc);
     if (fits_frame_pointer(walk, caller) && walk_from(walk, caller))
         return true;
     caller.fp = walk_read(walk, slot - WORD);
@@ -98,7 +98,38 @@ static int depth_by_frame_size(const struct hotspot_layout *layout, const struct
         return -1;
     if (pc < body)
         return frame_depth_in_prologue(blob, code, pc);
-    return blob->frame_size - WORD + bytes_about_to_be_popped(blob, pc);
+    return blob->frame_size - WORD + pushed_bytes_at(blob, pc);
+}
+
+enum call_fit {
+    CALLS_ANOTHER_METHOD, /* an old return address, unless the call has been patched since */
+    CALLS_UNKNOWN,
+    CALLS_THIS_METHOD,
+};
+
+static bool try_depth_fitting(struct java_walk *walk, const struct registers *at, int depth,
+                              const struct code_blob *nmethod, enum call_fit least) {
+    const struct hotspot_layout *layout = walk->layout;
+    uintptr_t target = depth >= 0 ? call_target(layout, walk_read(walk, at->value[RSP] + depth)) : 0;
+    enum call_fit fit = CALLS_UNKNOWN;
+    struct code_blob callee;
+    /* A method handle's nmethod, which has no frame, and the caller's own stubs jump on to any method. */
+    if (code_cache_find(layout, target, &callee) && callee.is_nmethod && callee.frame_size > 0 &&
+        target < code_blob_stubs_start(layout, &callee)) {
+        bool same =
+            load_word(callee.start + layout->nmethod.method) == load_word(nmethod->start + layout->nmethod.method);
+        fit = same ? CALLS_THIS_METHOD : CALLS_ANOTHER_METHOD;
+    }
+    return fit >= least && try_depth(walk, at, depth);
+}
+
+/* The slow paths of garbage collectors' barriers save registers below the frame. */
+static bool try_saved_registers(struct java_walk *walk, const struct registers *at, const struct code_blob *nmethod) {
+    for (int saved = 0; saved <= MAX_SAVED_WORDS; saved++) {
+        if (try_depth_fitting(walk, at, nmethod->frame_size + (saved - 1) * WORD, nmethod, CALLS_UNKNOWN))
+            return true;
+    }
+    return false;
 }
 
 static bool from_nmethod(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
@@ -114,15 +145,11 @@ static bool from_nmethod(struct java_walk *walk, const struct code_blob *blob, c
         walk->count = 0;
         walk_add_blob(walk, blob, at->pc + at->interrupted); /* debug information describes the code before it */
     }
-    int depth = blob->frame_size - WORD;
-    if (try_depth(walk, at, depth_by_frame_size(layout, blob, at->pc)) || try_depth(walk, at, depth) ||
-        try_depth(walk, at, 0) || try_depth(walk, at, WORD))
-        return true;
-    for (int saved = 1; saved <= MAX_SAVED_WORDS; saved++) { /* a slow path that saves registers */
-        if (try_depth(walk, at, depth + saved * WORD))
-            return true;
-    }
-    return false;
+    int depth = depth_by_frame_size(layout, blob, at->pc);
+    return try_depth_fitting(walk, at, depth, blob, CALLS_UNKNOWN) ||
+           try_depth_fitting(walk, at, 0, blob, CALLS_THIS_METHOD) ||
+           try_depth_fitting(walk, at, WORD, blob, CALLS_THIS_METHOD) || try_saved_registers(walk, at, blob) ||
+           try_depth(walk, at, depth) || try_depth(walk, at, 0) || try_depth(walk, at, WORD);
 }
 
 static bool try_slot_calling(struct java_walk *walk, const struct registers *at, uintptr_t slot,
@@ -206,17 +233,19 @@ static bool from_stub(struct java_walk *walk, const struct code_blob *blob, cons
     walk_add_blob(walk, blob, at->pc);
     if (code_blob_is_upcall(walk->layout, blob))
         return walk_from(walk, (struct java_frame){at->pc, at->value[RSP], at->value[RBP]});
-    if (try_call_stub(walk, at) || try_return(walk, blob, at) || try_depth(walk, at, frame_depth_at_edge(blob, at->pc)))
+    if ((!at->interrupted && try_thaw_stub(walk, blob, at)) || try_call_stub(walk, at) || try_return(walk, blob, at) ||
+        try_depth(walk, at, frame_depth_at_edge(blob, at->pc)))
         return true;
     /* Dispatch stubs leave the stack alone, most others keep a frame pointer, and some only push a few registers. */
     bool has_frame_pointer = may_have_frame_pointer(walk, at);
     uintptr_t return_slot = slot_at(at->value[RBP], SLOT_RETURN);
     if (try_slots_calling(walk, at, 0, 0, blob) || (has_frame_pointer && try_slot_calling(walk, at, return_slot, blob)))
         return true;
+    if (has_frame_pointer &&
+        try_slot_calling(walk, at, return_slot + WORD, blob)) /* an entry barrier pushes a word first */
+        return true;
     if (try_depth(walk, at, depth_by_frame_size(walk->layout, blob, at->pc)) || try_adapter(walk, blob, at) ||
         try_exception_pc(walk, at, has_frame_pointer) || try_slots_calling(walk, at, 1, FEW_WORDS, blob))
-        return true;
-    if (try_thaw_stub(walk, blob, at))
         return true;
     /* The call was patched, or went through a register or another stub. */
     if (try_depth(walk, at, blob->frame_size - WORD) || (has_frame_pointer && try_slot(walk, at, return_slot)))
@@ -225,7 +254,7 @@ static bool from_stub(struct java_walk *walk, const struct code_blob *blob, cons
         if (try_depth(walk, at, i * WORD))
             return true;
     }
-    return try_slots_calling(walk, at, FEW_WORDS + 1, MAX_SAVED_WORDS, blob);
+    return try_thaw_stub(walk, blob, at) || try_slots_calling(walk, at, FEW_WORDS + 1, MAX_SAVED_WORDS, blob);
 }
 
 static const struct method_entry *method_entry_at(const struct hotspot_layout *layout, uintptr_t pc) {
@@ -237,25 +266,23 @@ static const struct method_entry *method_entry_at(const struct hotspot_layout *l
     return NULL;
 }
 
-static bool is_building_frame(const struct java_walk *walk, const struct method_entry *entry,
-                              const struct registers *at) {
-    if (entry->frame_setup == 0 || at->pc <= entry->frame_setup + 1)
-        return true;
-    return at->pc < entry->frame_setup + MAX_FRAME_SETUP_BYTES &&
-           at->value[RSP] >= slot_at(at->value[RBP], walk->layout->interpreter.monitors_slot);
+/* The frame pointer is set, but the slots below it are not all filled. */
+static bool from_unfinished_frame(struct java_walk *walk, const struct registers *at) {
+    uintptr_t fp = at->value[RBP];
+    uintptr_t method = walk_read(walk, slot_at(fp, SLOT_METHOD));
+    uintptr_t sender_sp = walk_read(walk, slot_at(fp, SLOT_SENDER_SP));
+    walk->count = 0;
+    walk_add(walk, (struct raw_frame){.address = method ? method : at->value[RBX], .kind = RAW_INTERPRETED});
+    return try_caller(walk, (struct java_frame){walk_read(walk, slot_at(fp, SLOT_RETURN)),
+                                                sender_sp ? sender_sp : at->value[R13], walk_read(walk, fp)});
 }
 
-/* Until the frame is complete, rbx holds the method. */
+/* Before the frame exists, rbx holds the method. */
 static bool from_method_entry(struct java_walk *walk, const struct method_entry *entry, const struct registers *at) {
     uintptr_t sp = at->value[RSP];
     uintptr_t fp = at->value[RBP];
     if (entry->frame_setup != 0)
         walk_add(walk, (struct raw_frame){.address = at->value[RBX], .kind = RAW_INTERPRETED});
-    if (entry->frame_setup != 0 && at->pc > entry->frame_setup + 1) {
-        uintptr_t sender_sp = sp == fp ? at->value[R13] : walk_read(walk, slot_at(fp, SLOT_SENDER_SP));
-        return try_caller(
-            walk, (struct java_frame){walk_read(walk, slot_at(fp, SLOT_RETURN)), sender_sp, walk_read(walk, fp)});
-    }
     /* A method handle's adapter has dropped an argument, so r13 can be below the stack. */
     struct java_frame caller = {.sp = MAX(at->value[R13], sp), .fp = fp};
     uintptr_t places[] = {walk_read(walk, at->pc == entry->frame_setup + 1 ? sp + WORD : sp), at->value[RAX]};
@@ -276,11 +303,12 @@ static bool from_interpreter(struct java_walk *walk, const struct code_blob *blo
     if (try_return(walk, blob, at))
         return true;
     const struct method_entry *entry = method_entry_at(walk->layout, at->pc);
-    if (entry != NULL && is_building_frame(walk, entry, at))
+    if (entry != NULL && (entry->frame_setup == 0 || at->pc <= entry->frame_setup + 1))
         return from_method_entry(walk, entry, at);
     walk_add(walk, (struct raw_frame){.detail = (uint32_t)at->value[R13], .kind = RAW_LIVE_BYTECODE});
-    return walk_from(walk, (struct java_frame){at->pc, at->value[RSP], at->value[RBP]}) ||
-           try_exception_pc(walk, at, false);
+    if (walk_from(walk, (struct java_frame){at->pc, at->value[RSP], at->value[RBP]}))
+        return true;
+    return entry != NULL ? from_unfinished_frame(walk, at) : try_exception_pc(walk, at, false);
 }
 
 /* After a failure the walk keeps the interrupted frame alone. */
@@ -352,6 +380,17 @@ static bool from_anchor(struct java_walk *walk, const struct registers *at, stru
     return from_generated_code(walk, &last);
 }
 
+static bool looks_like_library_code(const struct java_walk *walk, uintptr_t address) {
+    return address >> 40 != 0 && address >> 47 == 0 && !walk_can_read(walk, address) &&
+           !code_cache_contains(walk->layout, address);
+}
+
+/* Native code calls stubs too, for instance to flush the instruction cache. */
+static bool may_have_native_caller(const struct java_walk *walk) {
+    return walk->count == 1 && walk->frames[0].kind == RAW_STUB &&
+           looks_like_library_code(walk, walk_read(walk, walk->stack_low));
+}
+
 static void read_registers(const ucontext_t *context, struct registers *registers) {
     static const int saved_as[REGISTER_COUNT] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
                                                  REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
@@ -379,10 +418,9 @@ uintptr_t walk_interrupted_thread(struct java_walk *walk, const void *ucontext) 
     struct java_frame anchor = walk_read_anchor(walk, walk->thread + layout->thread.anchor);
     if (anchor.sp != 0 && from_anchor(walk, &at, anchor))
         return in_native_code ? anchor.sp : 0;
-    if (!in_native_code) {
-        from_generated_code(walk, &at);
+    if (!in_native_code && (from_generated_code(walk, &at) || !may_have_native_caller(walk)))
         return 0;
-    }
+    walk->count = 0;
     if (anchor.sp != 0)
         return walk_can_read(walk, anchor.sp) ? anchor.sp : walk->stack_high;
     bool in_java = load_int(walk->thread + layout->thread.state) == layout->thread.in_java;
