@@ -14,7 +14,7 @@ struct table {
 
 static void *libjvm;
 static struct table fields, types, int_constants, long_constants;
-static uint64_t field_name_column, field_address_column;
+static uint64_t field_name_column, field_type_column, field_address_column;
 
 void *vm_symbol(const char *name) {
     return libjvm ? dlsym(libjvm, name) : NULL;
@@ -41,6 +41,7 @@ bool vm_structs_load(JavaVM *vm) {
         libjvm = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
     return load_table(&fields, "Struct", "EntryTypeNameOffset", "EntryOffsetOffset") &&
            read_export("Struct", "EntryFieldNameOffset", &field_name_column) &&
+           read_export("Struct", "EntryTypeStringOffset", &field_type_column) &&
            read_export("Struct", "EntryAddressOffset", &field_address_column) &&
            load_table(&types, "Type", "EntryTypeNameOffset", "EntrySizeOffset") &&
            load_table(&int_constants, "IntConstant", "EntryNameOffset", "EntryValueOffset") &&
@@ -62,6 +63,12 @@ static const char *find_entry(const struct table *table, const char *name, const
 long vm_field_offset(const char *type, const char *field) {
     const char *entry = find_entry(&fields, type, field);
     return entry ? *(const long *)(entry + fields.value) : -1;
+}
+
+bool vm_field_has_type(const char *type, const char *field, const char *field_type) {
+    const char *entry = find_entry(&fields, type, field);
+    const char *found = entry ? pointer_at(entry, field_type_column) : NULL;
+    return found && strcmp(found, field_type) == 0;
 }
 
 void *vm_static_address(const char *type, const char *field) {

@@ -18,6 +18,8 @@ void *vm_symbol(const char *name);
 long vm_field_offset(const char *type, const char *field);
 long vm_type_size(const char *type);
 
+bool vm_field_has_type(const char *type, const char *field, const char *field_type);
+
 /* NULL when there is none. */
 void *vm_static_address(const char *type, const char *field);
 void *vm_flag_address(const char *flag);

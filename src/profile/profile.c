@@ -132,6 +132,24 @@ uint32_t profile_add_stack(struct profile *profile, const uint32_t *frames, size
     return intern(&profile->stacks, frames, depth * sizeof *frames, has_room_for_stacks(profile));
 }
 
+uint32_t profile_import_stack(struct profile *profile, const struct profile *from, uint32_t stack) {
+    struct stack source = profile_stack(from, stack);
+    uint32_t *frames = stack == PROFILE_OVERFLOW ? NULL : malloc((source.depth + 1) * sizeof *frames);
+    if (!frames)
+        return PROFILE_OVERFLOW;
+    for (size_t i = 0; i < source.depth; i++) {
+        struct frame frame = *profile_frame(from, source.frames[i]);
+        const struct function *function = profile_function(from, frame.function);
+        frame.function =
+            profile_add_function(profile, function->kind, profile_text(from, function->holder),
+                                 profile_text(from, function->name), profile_text(from, function->signature));
+        frames[i] = profile_add_frame(profile, frame);
+    }
+    uint32_t imported = profile_add_stack(profile, frames, source.depth);
+    free(frames);
+    return imported;
+}
+
 uint32_t profile_add_thread(struct profile *profile, struct profile_thread thread) {
     if (!has_room_for_names(profile) || !ARRAY_PUSH(&profile->threads, thread))
         return PROFILE_OVERFLOW;

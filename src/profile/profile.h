@@ -185,6 +185,9 @@ uint32_t profile_add_stack(struct profile *profile, const uint32_t *frames, size
 uint32_t profile_add_thread(struct profile *profile, struct profile_thread thread);
 uint32_t profile_add_label(struct profile *profile, struct label label);
 
+/* The same stack, in `profile`'s ids. */
+uint32_t profile_import_stack(struct profile *profile, const struct profile *from, uint32_t stack);
+
 /* The frame of a FUNCTION_MARKER. */
 uint32_t profile_add_marker(struct profile *profile, const char *name);
 

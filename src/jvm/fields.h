@@ -1,0 +1,7 @@
+/* Looks up fields of the JDK's own classes. Any Java thread, not the handler. */
+#pragma once
+
+#include <jni.h>
+
+/* NULL, with no exception pending, when there is no such instance field. */
+jfieldID field_find(JNIEnv *jni, const char *class_name, const char *name, const char *signature);

@@ -1,0 +1,9 @@
+/* Works out where the handler finds a thread's name in the Java heap. A Java thread, not the handler. */
+#pragma once
+
+#include <jni.h>
+
+#include "signal/java_name.h"
+
+/* `layout->readable` is set only if the layout leads to the ASCII name of `vm_thread`, which is the calling thread. */
+void heap_layout_learn(JNIEnv *jni, const void *vm_thread, const char *own_name, struct heap_layout *layout);

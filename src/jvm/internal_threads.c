@@ -1,0 +1,84 @@
+#include "jvm/internal_threads.h"
+
+#include <dlfcn.h>
+
+#include "base/clock.h"
+
+static const char *library_folder;
+static jint(JNICALL *count_threads)(JNIEnv *jni, jobject unused);
+static jint(JNICALL *list_threads)(JNIEnv *jni, jobject unused, jobjectArray names, jlongArray cpu_times);
+
+void internal_threads_locate(const char *libraries) {
+    library_folder = libraries;
+}
+
+/* The native side of sun.management.HotspotThread, called directly so that no class is loaded. */
+static void load_library(JNIEnv *jni) {
+    struct buffer path = {0};
+    buffer_printf(&path, "%.*s/libmanagement.so", (int)strcspn(library_folder, ":"), library_folder);
+    void *library = path.failed ? NULL : dlopen(path.bytes, RTLD_LAZY);
+    buffer_free(&path);
+    if (!library)
+        return;
+    jint(JNICALL * on_load)(JavaVM * vm, void *reserved);
+    JavaVM *vm;
+    *(void **)&on_load = dlsym(library, "JNI_OnLoad");
+    if (on_load && (*jni)->GetJavaVM(jni, &vm) == JNI_OK && on_load(vm, NULL) > 0) {
+        *(void **)&count_threads = dlsym(library, "Java_sun_management_HotspotThread_getInternalThreadCount");
+        *(void **)&list_threads = dlsym(library, "Java_sun_management_HotspotThread_getInternalThreadTimes0");
+    }
+}
+
+/* The index of the only time in the range, or -1. */
+static jint find_time(JNIEnv *jni, jlongArray times, jint count, int64_t least, int64_t most) {
+    jlong *values = (*jni)->GetLongArrayElements(jni, times, NULL);
+    if (!values)
+        return -1;
+    jint found = -1;
+    int matches = 0;
+    for (jint i = 0; i < count; i++) {
+        if (values[i] >= least && values[i] <= most) {
+            found = i;
+            matches++;
+        }
+    }
+    (*jni)->ReleaseLongArrayElements(jni, times, values, JNI_ABORT);
+    return matches == 1 ? found : -1;
+}
+
+static jstring find_name(JNIEnv *jni, int32_t tid) {
+    jint room = count_threads(jni, NULL) + 8;
+    jclass string_class = (*jni)->FindClass(jni, "java/lang/String");
+    jobjectArray names = string_class ? (*jni)->NewObjectArray(jni, room, string_class, NULL) : NULL;
+    jlongArray times = names ? (*jni)->NewLongArray(jni, room) : NULL;
+    if (!times)
+        return NULL;
+    int64_t before = clock_read(clock_of_thread(tid));
+    jint count = list_threads(jni, NULL, names, times);
+    int64_t after = clock_read(clock_of_thread(tid));
+    if ((*jni)->ExceptionCheck(jni) || before <= 0)
+        return NULL;
+    jint index = find_time(jni, times, count, before, after);
+    return index < 0 ? NULL : (*jni)->GetObjectArrayElement(jni, names, index);
+}
+
+bool internal_thread_name(JNIEnv *jni, int32_t tid, struct buffer *name) {
+    static bool tried_library;
+    if (!tried_library && library_folder)
+        load_library(jni);
+    tried_library = true;
+    if (!count_threads || !list_threads || (*jni)->PushLocalFrame(jni, 8) != JNI_OK) {
+        (*jni)->ExceptionClear(jni);
+        return false;
+    }
+    jstring string = find_name(jni, tid);
+    const char *modified = string ? (*jni)->GetStringUTFChars(jni, string, NULL) : NULL;
+    (*jni)->ExceptionClear(jni);
+    buffer_clear(name);
+    if (modified) {
+        text_append_modified_utf8(name, text_of(modified));
+        (*jni)->ReleaseStringUTFChars(jni, string, modified);
+    }
+    (*jni)->PopLocalFrame(jni, NULL);
+    return modified && !name->failed;
+}

@@ -1,0 +1,107 @@
+#include "jvm/thread_object.h"
+
+#include <limits.h>
+
+#include "base/array.h"
+#include "base/safe_read.h"
+#include "jvm/fields.h"
+#include "jvm/vm_structs.h"
+
+static jfieldID name_field, id_field, vm_thread_field;
+static long os_thread_offset, tid_offset;
+
+/* A carrier's continuation runs a Runnable that the virtual thread made, and that refers back to it. */
+static jfieldID continuation_field, target_field, virtual_thread_field;
+static jclass runnable_class;
+
+static bool find_vm_thread_key(const void *vm_thread, pthread_key_t *key) {
+    for (pthread_key_t candidate = 0; vm_thread && candidate < PTHREAD_KEYS_MAX; candidate++) {
+        if (pthread_getspecific(candidate) == vm_thread) {
+            *key = candidate;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool thread_object_load(jvmtiEnv *jvmti, JNIEnv *jni, pthread_key_t *vm_thread_key, struct error *error) {
+    name_field = field_find(jni, "java/lang/Thread", "name", "Ljava/lang/String;");
+    id_field = field_find(jni, "java/lang/Thread", "tid", "J");
+    vm_thread_field = field_find(jni, "java/lang/Thread", "eetop", "J");
+    if (vm_field_offset("JavaThread", "_vthread") > 0)
+        continuation_field = field_find(jni, "java/lang/Thread", "cont", "Ljdk/internal/vm/Continuation;");
+    os_thread_offset = MAX(vm_field_offset("JavaThread", "_osthread"), vm_field_offset("Thread", "_osthread"));
+    tid_offset = vm_field_offset("OSThread", "_thread_id");
+
+    jthread self;
+    bool known = name_field && id_field && vm_thread_field && os_thread_offset >= 0 && tid_offset >= 0 &&
+                 (*jvmti)->GetCurrentThread(jvmti, &self) == JVMTI_ERROR_NONE &&
+                 find_vm_thread_key(thread_object_vm_thread(jni, self), vm_thread_key);
+    return known || error_set(error, STATUS_UNSUPPORTED_JVM, "this JVM's threads are not those of HotSpot 8 to 25");
+}
+
+void *thread_object_vm_thread(JNIEnv *jni, jobject thread) {
+    return (void *)(*jni)->GetLongField(jni, thread, vm_thread_field);
+}
+
+void *thread_object_locate(JNIEnv *jni, jobject thread, int32_t *tid) {
+    void *vm_thread = thread_object_vm_thread(jni, thread);
+    uintptr_t os_thread;
+    /* HotSpot clears the field before it frees the JavaThread, so a second look proves the reads. */
+    bool alive = vm_thread &&
+                 safe_read(&os_thread, (uintptr_t)vm_thread + (uintptr_t)os_thread_offset, sizeof os_thread) &&
+                 safe_read(tid, os_thread + (uintptr_t)tid_offset, sizeof *tid) &&
+                 thread_object_vm_thread(jni, thread) == vm_thread;
+    return alive ? vm_thread : NULL;
+}
+
+int64_t thread_object_id(JNIEnv *jni, jobject thread) {
+    return (*jni)->GetLongField(jni, thread, id_field);
+}
+
+struct raw_name thread_object_read_string(JNIEnv *jni, jstring string, uint16_t units[NAME_MAX_UNITS]) {
+    jsize length = (*jni)->GetStringLength(jni, string);
+    length = MIN(length, NAME_MAX_UNITS);
+    (*jni)->GetStringRegion(jni, string, 0, length, units);
+    return (struct raw_name){units, 2 * (uint32_t)length, ENCODING_UTF16};
+}
+
+struct raw_name thread_object_name(JNIEnv *jni, jobject thread, uint16_t units[NAME_MAX_UNITS]) {
+    jstring string = (*jni)->GetObjectField(jni, thread, name_field);
+    if (!string)
+        return (struct raw_name){units, 0, ENCODING_UTF16};
+    struct raw_name name = thread_object_read_string(jni, string, units);
+    (*jni)->DeleteLocalRef(jni, string);
+    return name;
+}
+
+/* Swaps a local reference for the one in its field. */
+static jobject follow(JNIEnv *jni, jobject object, jfieldID field) {
+    jobject next = (*jni)->GetObjectField(jni, object, field);
+    (*jni)->DeleteLocalRef(jni, object);
+    return next;
+}
+
+static void learn_runnable(JNIEnv *jni, jobject runnable) {
+    jclass type = (*jni)->GetObjectClass(jni, runnable);
+    virtual_thread_field = (*jni)->GetFieldID(jni, type, "val$vthread", "Ljava/lang/VirtualThread;");
+    (*jni)->ExceptionClear(jni);
+    if (virtual_thread_field)
+        runnable_class = (*jni)->NewGlobalRef(jni, type);
+    (*jni)->DeleteLocalRef(jni, type);
+}
+
+jobject thread_object_mounted(JNIEnv *jni, jobject carrier) {
+    jobject continuation = continuation_field ? (*jni)->GetObjectField(jni, carrier, continuation_field) : NULL;
+    if (!continuation)
+        return NULL;
+    if (!target_field) /* not sooner: the look-up would load the class */
+        target_field = field_find(jni, "jdk/internal/vm/Continuation", "target", "Ljava/lang/Runnable;");
+    jobject runnable = target_field ? follow(jni, continuation, target_field) : NULL;
+    if (runnable && !runnable_class)
+        learn_runnable(jni, runnable);
+    if (runnable && runnable_class && (*jni)->IsInstanceOf(jni, runnable, runnable_class))
+        return follow(jni, runnable, virtual_thread_field);
+    (*jni)->DeleteLocalRef(jni, target_field ? runnable : continuation);
+    return NULL;
+}

@@ -1,0 +1,52 @@
+/*
+ * Reads the running thread's name straight from the Java heap. That sees every kind of rename, and virtual threads,
+ * at the very moment of the sample. It is safe only while the thread runs Java code, because then no safepoint is
+ * under way, and only with collectors that move objects at safepoints alone. Otherwise the poller reads the name.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "signal/raw_name.h"
+
+/* jvm/heap_layout.h fills it. Zeroed, it reads nothing. */
+struct heap_layout {
+    bool readable;
+
+    /* In a JavaThread. */
+    long state;
+    int32_t state_in_java;
+    long platform_thread;
+    long current_thread;   /* 0 before virtual threads */
+    bool has_handles;      /* the two point to a reference, instead of being one */
+    uintptr_t colour_bits; /* ZGC's, in which two references to one object can differ */
+
+    bool compressed;
+    uintptr_t narrow_base;
+    int narrow_shift;
+
+    /* In Java objects. */
+    long thread_name;
+    long thread_id;
+    long string_value;
+    long string_coder; /* 0 where strings are char[] */
+    long array_length;
+    long array_data;
+};
+
+struct java_name {
+    struct raw_name name; /* points into the heap */
+    int64_t virtual_id;   /* 0 for a platform thread */
+};
+
+/* Handler only, for its own thread. False when it is not safe now. */
+bool java_name_read(const struct heap_layout *layout, const void *vm_thread, struct java_name *found);
+
+/* Handler only. True can be wrong while a collector moves the thread's object. */
+bool java_name_is_virtual(const struct heap_layout *layout, const void *vm_thread);
+
+/* The same path through the heap with another way of reading, to prove a layout before the handler trusts it. */
+bool java_name_follow(const struct heap_layout *layout, const void *vm_thread,
+                      bool (*read)(void *to, uintptr_t from, size_t size), struct java_name *found);

@@ -1,0 +1,46 @@
+/* A sample as it lies in the ring: this header, the raw stack, then the name if the handler read one. */
+#pragma once
+
+#include "signal/thread_slot.h"
+
+/* What the record says about the name, beyond its generation. */
+enum record_name {
+    RECORD_NAME_UNREAD,         /* of a platform thread outside any scope */
+    RECORD_NAME_UNREAD_VIRTUAL, /* a virtual thread seemed to be mounted */
+    RECORD_NAME_IDLE,           /* the thread has not run since its last wall sample */
+    RECORD_NAME_JAVA,
+    RECORD_NAME_SCOPE,
+    RECORD_NAME_OS,
+};
+
+enum record_stack {
+    RECORD_STACK_RAW,
+    RECORD_STACK_LAST, /* the same as in the thread's last sample of this kind */
+    RECORD_STACK_FILTERED,
+    RECORD_STACK_SHED,      /* the ring was nearly full */
+    RECORD_STACK_NO_SIGNAL, /* the thread does not take the wall signal */
+};
+
+struct record {
+    _Alignas(16) struct thread_slot *slot; /* NULL for a thread that has none yet */
+    int64_t time;
+    uint64_t generation;
+    int64_t virtual_id;
+    int32_t tid;
+    uint32_t count;
+    uint32_t stack_size; /* a multiple of 8 */
+    uint32_t name_size;
+    uint8_t name_encoding; /* enum name_encoding */
+    uint8_t name;          /* enum record_name */
+    uint8_t stack;         /* enum record_stack */
+    bool is_wall;
+    bool is_waiting;
+};
+
+static inline const void *record_raw_stack(const struct record *record) {
+    return record + 1;
+}
+
+static inline struct raw_name record_raw_name(const struct record *record) {
+    return (struct raw_name){(const char *)(record + 1) + record->stack_size, record->name_size, record->name_encoding};
+}

@@ -1,0 +1,28 @@
+/*
+ * A lock-free queue of records of any size, for many producers and one consumer. Producers may be handlers.
+ * It starts over at its first byte whenever it empties, so only a backlog touches more than a few pages.
+ */
+#pragma once
+
+#include <stdatomic.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct ring {
+    char *memory;          /* the caller's: zeroed, 16-byte aligned */
+    uint32_t size;         /* a power of two, at most 1 GB */
+    _Atomic uint64_t ends; /* head << 32 | tail, in one word so that both can go back to 0 at once */
+};
+
+/* Room for a record, 16-byte aligned and zeroed, or NULL when the ring is full. It must be committed. */
+void *ring_reserve(struct ring *ring, size_t size);
+void ring_commit(void *record);
+
+/* Bytes reserved and not yet released. Any context. */
+size_t ring_used(struct ring *ring);
+
+/* Consumer: the oldest record, or NULL when there is none or it is not committed yet. */
+void *ring_peek(struct ring *ring);
+
+/* Consumer: frees the record that ring_peek gave, and returns the room that it took. */
+size_t ring_release(struct ring *ring, void *record);

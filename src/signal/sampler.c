@@ -1,0 +1,165 @@
+#include "signal/sampler.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/counters.h"
+#include "signal/stack_capture.h"
+#include "signal/system_call.h"
+
+struct sampler sampler;
+
+static atomic_bool scratch_taken[SAMPLER_SCRATCH_COUNT];
+
+/* The lowest free area, so that few are ever touched. -1 when there is none. */
+static int take_scratch(void) {
+    for (int i = 0; i < SAMPLER_SCRATCH_COUNT; i++)
+        if (!atomic_load_explicit(&scratch_taken[i], memory_order_relaxed) && !atomic_exchange(&scratch_taken[i], true))
+            return i;
+    return -1;
+}
+
+static void submit(const struct record *header, const void *stack, const void *name) {
+    struct record *record = ring_reserve(&sampler.ring, sizeof *record + header->stack_size + header->name_size);
+    struct thread_slot *slot = header->slot;
+    if (!record) {
+        counter_add(COUNTER_DROPPED_RING_FULL, 1);
+        if (slot)
+            slot->cpu_when_asleep = 0; /* there is no stack to repeat */
+        return;
+    }
+    *record = *header;
+    if (stack)
+        memcpy(record + 1, stack, header->stack_size);
+    if (name)
+        memcpy((char *)(record + 1) + header->stack_size, name, header->name_size);
+    bool poller_needed = false;
+    if (slot) {
+        slot->records_in_ring++;
+        record->generation = atomic_fetch_or(&slot->name_word, NAME_SAMPLED) >> 1;
+        poller_needed = slot->renames_unseen && header->name <= RECORD_NAME_UNREAD_VIRTUAL;
+    }
+    ring_commit(record);
+    if (poller_needed || sampler.collector_dozes || ring_used(&sampler.ring) > sampler.ring.size / 8)
+        doorbell_ring(&sampler.doorbell);
+}
+
+static const void *read_name(struct record *record, void *vm_thread, char os_name[OS_NAME_SIZE]) {
+    struct java_name found = {0};
+    if (!vm_thread) {
+        prctl(PR_GET_NAME, os_name);
+        found.name = (struct raw_name){os_name, (uint32_t)strnlen(os_name, OS_NAME_SIZE), ENCODING_UTF8};
+        record->name = RECORD_NAME_OS;
+    } else if (java_name_is_virtual(&sampler.heap, vm_thread)) {
+        record->name = java_name_read(&sampler.heap, vm_thread, &found) ? RECORD_NAME_JAVA : RECORD_NAME_UNREAD_VIRTUAL;
+    } else if (thread_slot_scope(record->slot, &found.name)) {
+        record->name = RECORD_NAME_SCOPE;
+    } else {
+        record->name = java_name_read(&sampler.heap, vm_thread, &found) ? RECORD_NAME_JAVA : RECORD_NAME_UNREAD;
+    }
+    record->virtual_id = found.virtual_id;
+    record->name_size = found.name.size;
+    record->name_encoding = (uint8_t)found.name.encoding;
+    return found.name.bytes;
+}
+
+static enum record_stack plan_stack(const struct record *record, void *vm_thread) {
+    struct thread_slot *slot = record->slot;
+    if (vm_thread && thread_slot_is_excluded(slot) && record->name != RECORD_NAME_UNREAD_VIRTUAL && !record->virtual_id)
+        return RECORD_STACK_FILTERED;
+    if (slot && record->time < slot->next_walk) {
+        counter_add(COUNTER_STACKS_REUSED, 1);
+        return RECORD_STACK_LAST;
+    }
+    /* The last quarter of the ring is kept for samples without stacks, which are a hundredth of the size. */
+    return ring_used(&sampler.ring) > sampler.ring.size - sampler.ring.size / 4 ? RECORD_STACK_SHED : RECORD_STACK_RAW;
+}
+
+/*
+ * The handler's own time counts towards the next signal, so walks that take an interval would stop the thread for good.
+ * One slow walk proves nothing: the thread may have lost its processor.
+ */
+static void pace_walks(struct thread_slot *slot, int64_t cost, int64_t now) {
+    int64_t usual_cost = cost < slot->last_walk_cost ? cost : slot->last_walk_cost;
+    slot->last_walk_cost = cost;
+    if (usual_cost > sampler.shortest_interval / 2)
+        slot->next_walk = now + 4 * usual_cost;
+}
+
+static void take_sample(struct record *record, const ucontext_t *context) {
+    struct thread_slot *slot = record->slot;
+    void *vm_thread = slot && !slot->ended ? slot->vm_thread : NULL;
+    char os_name[OS_NAME_SIZE] = {0};
+    const void *name = read_name(record, vm_thread, os_name);
+
+    record->stack = (uint8_t)plan_stack(record, vm_thread);
+    int scratch = record->stack == RECORD_STACK_RAW ? take_scratch() : -1;
+    char *stack = NULL;
+    if (scratch >= 0) {
+        stack = sampler.scratch + (size_t)scratch * sampler.scratch_size;
+        record->stack_size = (uint32_t)(stack_capture(context, vm_thread, stack) + 7) & ~7U;
+    } else if (record->stack == RECORD_STACK_RAW) {
+        record->stack = RECORD_STACK_SHED;
+    }
+    if (slot && record->is_wall)
+        slot->cpu_when_asleep = stack && record->is_waiting ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0;
+    submit(record, stack, name);
+
+    int64_t now = clock_now();
+    counter_add(COUNTER_HANDLER_NS, (uint64_t)(now - record->time));
+    if (scratch >= 0) {
+        atomic_store_explicit(&scratch_taken[scratch], false, memory_order_release);
+        if (slot)
+            pace_walks(slot, now - record->time, now);
+    }
+}
+
+static void handle(int signal, const siginfo_t *info, const ucontext_t *context) {
+    struct record record = {.time = clock_now(), .tid = (int32_t)syscall(SYS_gettid), .count = 1};
+    record.slot = thread_slot_current(record.tid);
+    if (signal == sampler.wall_signal) {
+        record.is_wall = true;
+        record.is_waiting = system_call_was_interrupted(context);
+        record.count = record.slot ? atomic_exchange(&record.slot->wall_ticks_owed, 0) : 0;
+        if (record.count == 0)
+            return; /* an earlier signal took this one's weight */
+    } else if (info->si_code == SI_TIMER && info->si_overrun > 0) {
+        record.count += (uint32_t)info->si_overrun;
+    }
+    counter_add(COUNTER_SIGNALS, 1);
+    if (record.count > 1)
+        counter_add(COUNTER_OVERRUNS, record.count - 1);
+    take_sample(&record, context);
+}
+
+void sampler_handle(int signal, siginfo_t *info, void *context) {
+    int saved_errno = errno;
+    /* Counted before the test, so that whoever turns the sampler off and then sees 0 knows that none is inside. */
+    sampler.handlers_running++;
+    if (sampler.on)
+        handle(signal, info, context);
+    sampler.handlers_running--;
+    errno = saved_errno;
+}
+
+void sampler_add_unsignalled(struct thread_slot *slot, int64_t time, uint32_t count, enum record_stack stack,
+                             bool is_idle) {
+    struct record record = {
+        .slot = slot,
+        .time = time,
+        .tid = slot->tid,
+        .count = count,
+        .name = is_idle ? RECORD_NAME_IDLE : RECORD_NAME_UNREAD,
+        .stack = (uint8_t)stack,
+        .is_wall = true,
+        .is_waiting = is_idle,
+    };
+    counter_add(COUNTER_REPEATS, 1);
+    if (count > 1)
+        counter_add(COUNTER_OVERRUNS, count - 1);
+    submit(&record, NULL, NULL);
+}

@@ -1,0 +1,71 @@
+/* What the handler knows of a thread, and the table in which it finds that by tid. threads/registry.h owns both. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "signal/raw_name.h"
+
+/* The name word is generation << 1 | NAME_SAMPLED. A rename keeps the old text only if the bit was set. */
+enum {
+    NAME_SAMPLED = 1
+};
+
+#define NO_GENERATION UINT64_MAX
+
+/* The direct buffer in which tagent.Scope keeps its thread's task name. Only that thread writes to it. */
+struct scope_buffer {
+    _Atomic int32_t length_plus_one; /* 0: no scope is open */
+    uint16_t units[NAME_MAX_UNITS];
+};
+
+struct thread_slot {
+    int32_t tid;
+    void *vm_thread; /* HotSpot's JavaThread; NULL for a thread that is not one of Java's */
+    atomic_bool ended;
+    int64_t cpu_at_end; /* set before `ended`, if the thread ended itself */
+    _Atomic uint64_t name_word;
+    _Atomic(struct scope_buffer *) scope;
+
+    _Atomic uint64_t excluded_generation; /* a generation whose name `filter` leaves out, or NO_GENERATION */
+    atomic_bool renames_unseen;           /* its name changes without the hook, so each sample wakes the poller */
+    _Atomic uint32_t records_in_ring;     /* the slot must outlive them */
+
+    _Atomic uint32_t wall_ticks_owed; /* the weight of the wall signal that is on its way */
+    _Atomic int64_t cpu_when_asleep;  /* its CPU clock when a wall sample last found it waiting, or 0 */
+
+    /* For the thread's own handler. */
+    int64_t last_walk_cost;
+    int64_t next_walk;
+};
+
+enum {
+    SLOTS_PER_PAGE = 1 << 9,
+    SLOT_PAGES = (1 << 22) / SLOTS_PER_PAGE, /* the kernel's PID_MAX_LIMIT */
+};
+
+struct slot_page {
+    _Atomic(struct thread_slot *) slots[SLOTS_PER_PAGE];
+};
+
+struct slot_table {
+    _Atomic(struct slot_page *) pages[SLOT_PAGES]; /* never freed */
+    pthread_key_t vm_thread_key;                   /* HotSpot's own key to the current JavaThread */
+    pthread_key_t self_key;                        /* the thread's slot, or that address plus 1 once it has ended */
+};
+
+extern struct slot_table slot_table;
+
+/* The slot last bound to a tid, or NULL. It may be of an earlier thread. */
+struct thread_slot *thread_slot_find(int32_t tid);
+
+/* The calling thread's slot, or NULL. A Java thread's is proved to be its own. */
+struct thread_slot *thread_slot_current(int32_t tid);
+
+/* The name of the scope that is open, if one is. */
+bool thread_slot_scope(struct thread_slot *slot, struct raw_name *name);
+
+/* Whether `filter` is known to leave the thread out at this moment. */
+bool thread_slot_is_excluded(struct thread_slot *slot);

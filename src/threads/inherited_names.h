@@ -1,0 +1,16 @@
+/*
+ * A new thread takes its creator's OS name, and the kernel does not say whose that was. So a native thread counts as
+ * unnamed if its OS name is the process's, or one that a Java thread has had lately. Any thread, not the handler.
+ */
+#pragma once
+
+#include "base/text.h"
+#include "signal/raw_name.h"
+
+/* Takes a Java thread's whole name, in UTF-16. */
+void inherited_names_note(struct raw_name name);
+
+/* Once, when tracking begins. */
+void inherited_names_note_process(void);
+
+bool inherited_names_has(struct text os_name);

@@ -1,0 +1,124 @@
+#include "threads/java_threads.h"
+
+#include "base/clock.h"
+#include "jvm/thread_object.h"
+#include "threads/inherited_names.h"
+#include "threads/os_thread.h"
+#include "threads/rename_hook.h"
+
+static jvmtiEnv *jvmti;
+static bool tracking;
+static ARRAY(int32_t) unconfirmed_tids; /* of listed threads */
+static int64_t listed_at;
+
+static void remember_first_name(struct thread *thread, struct raw_name name) {
+    struct buffer *text = thread->first_name ? NULL : calloc(1, sizeof *text);
+    if (text)
+        raw_name_decode(name, text);
+    if (text)
+        thread->first_name = text;
+}
+
+/*
+ * JNI can block at a safepoint, so none runs under the registry's lock. A rename between reading the name and taking
+ * the lock goes unseen by the hook; the first sample then finds it as it finds any other.
+ */
+static void add_thread(JNIEnv *jni, jthread object, void *vm_thread, int32_t tid, bool is_starting) {
+    uint16_t units[NAME_MAX_UNITS];
+    struct raw_name name = thread_object_name(jni, object, units);
+    int64_t java_id = thread_object_id(jni, object);
+    jobject reference = (*jni)->NewGlobalRef(jni, object);
+    inherited_names_note(name);
+
+    registry_lock();
+    struct thread *thread = registry_find_java(vm_thread);
+    bool is_known = thread && thread->java_id == java_id; /* a thread that starts during the listing comes twice */
+    bool is_outdated = !is_starting && registry_find(tid) && registry_find(tid)->seen_start;
+    if (!is_known)
+        thread = reference && !is_outdated ? registry_add(tid, vm_thread) : NULL;
+    if (thread && !is_known) {
+        thread->object = reference;
+        thread->java_id = java_id;
+        reference = NULL;
+        remember_first_name(thread, name);
+        name_history_begin(&thread->history, &thread->slot, name, is_starting ? thread->seen : 0);
+    }
+    if (thread && is_starting) {
+        thread->seen_start = true;
+        thread->was_fresh = clock_read(CLOCK_THREAD_CPUTIME_ID) < 2 * NS_PER_MS;
+        registry_claim(thread);
+    }
+    registry_unlock();
+    if (reference)
+        (*jni)->DeleteGlobalRef(jni, reference);
+}
+
+static void JNICALL on_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread object) {
+    (void)env;
+    void *vm_thread = thread_object_vm_thread(jni, object);
+    if (vm_thread)
+        add_thread(jni, object, vm_thread, os_thread_self(), true);
+}
+
+static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread object) {
+    (void)env;
+    void *vm_thread = thread_object_vm_thread(jni, object);
+    registry_lock();
+    struct thread *thread = registry_find_java(vm_thread);
+    if (thread)
+        registry_end_self(thread);
+    registry_unlock();
+    registry_reap_unless_kept(jni);
+}
+
+static bool list_threads(JNIEnv *jni, struct error *error) {
+    jint count;
+    jthread *objects;
+    if ((*jvmti)->GetAllThreads(jvmti, &count, &objects) != JVMTI_ERROR_NONE)
+        return error_set(error, STATUS_NO_RESOURCES, "cannot list the JVM's threads");
+    if ((*jni)->EnsureLocalCapacity(jni, count + 16) != JNI_OK) /* only -Xcheck:jni counts them */
+        (*jni)->ExceptionClear(jni);
+    for (jint i = 0; i < count; i++) {
+        int32_t tid;
+        void *vm_thread = thread_object_locate(jni, objects[i], &tid);
+        if (vm_thread && ARRAY_PUSH(&unconfirmed_tids, tid))
+            add_thread(jni, objects[i], vm_thread, tid, false);
+        (*jni)->DeleteLocalRef(jni, objects[i]);
+    }
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)objects);
+    listed_at = clock_now();
+    return true;
+}
+
+bool java_threads_track(JavaVM *vm, JNIEnv *jni, struct error *error) {
+    if (tracking)
+        return true;
+    if (!jvmti && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) != JNI_OK)
+        return error_set(error, STATUS_UNSUPPORTED_JVM, "this JVM offers no JVMTI");
+    if (!thread_object_load(jvmti, jni, &slot_table.vm_thread_key, error) || !rename_hook_install(jni, error))
+        return false;
+    inherited_names_note_process();
+
+    /* Events first: a thread that starts during the listing is then seen at least once. */
+    jvmtiEventCallbacks callbacks = {.ThreadStart = on_thread_start, .ThreadEnd = on_thread_end};
+    (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_THREAD_END, NULL);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_THREAD_START, NULL);
+    tracking = list_threads(jni, error);
+    return tracking;
+}
+
+void java_threads_sweep(JNIEnv *jni) {
+    for (size_t i = 0; i < unconfirmed_tids.count; i++) {
+        registry_lock();
+        struct thread *thread = registry_find(unconfirmed_tids.items[i]);
+        registry_unlock();
+        if (thread && thread->object && !thread_object_vm_thread(jni, thread->object)) {
+            registry_lock();
+            registry_end(thread);
+            registry_unlock();
+        }
+    }
+    if (clock_now() - listed_at > 5 * NS_PER_S)
+        ARRAY_FREE(&unconfirmed_tids);
+}

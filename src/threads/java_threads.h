@@ -1,0 +1,12 @@
+/* Keeps the registry in step with Java's threads: JVMTI's events, one listing, and the rename hook. Not the handler. */
+#pragma once
+
+#include <jvmti.h>
+
+#include "threads/registry.h"
+
+/* In the live phase. Once it has succeeded, threads are tracked until the JVM ends, and later calls do nothing. */
+bool java_threads_track(JavaVM *vm, JNIEnv *jni, struct error *error);
+
+/* Ends listed threads that were past their ThreadEnd when they were listed. The thread that reaps calls it. */
+void java_threads_sweep(JNIEnv *jni);

@@ -1,0 +1,143 @@
+#include "threads/name_history.h"
+
+void name_history_init(struct name_history *history) {
+    *history = (struct name_history){.lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+static void forget_before(struct name_history *history, uint64_t generation) {
+    while (history->oldest && history->oldest->generation < generation) {
+        struct given_name *forgotten = history->oldest;
+        history->oldest = forgotten->next;
+        free(forgotten);
+    }
+}
+
+void name_history_free(struct name_history *history) {
+    forget_before(history, NO_GENERATION);
+    free(history->current);
+    pthread_mutex_destroy(&history->lock);
+}
+
+bool raw_name_decode(struct raw_name name, struct buffer *text) {
+    buffer_clear(text);
+    if (name.encoding == ENCODING_UTF16)
+        text_append_utf16(text, name.bytes, name.size / 2);
+    else if (name.encoding == ENCODING_LATIN1)
+        text_append_latin1(text, name.bytes, name.size);
+    else
+        buffer_append(text, name.bytes, name.size);
+    if (text->length <= NAME_MAX_CHARACTERS)
+        return false;
+    size_t end = 0;
+    for (int i = 0; i < NAME_MAX_CHARACTERS && end < text->length; i++)
+        text_next(text_of_buffer(text), &end);
+    if (end == text->length)
+        return false;
+    text->length = end;
+    buffer_append_string(text, "…");
+    return true;
+}
+
+static struct raw_name raw_name_of(const struct given_name *name) {
+    return (struct raw_name){name->bytes, name->size, name->encoding};
+}
+
+static void apply_filter(const struct name_history *history, struct thread_slot *slot) {
+    struct buffer text = {0};
+    raw_name_decode(raw_name_of(history->current), &text);
+    if (!text.failed && !name_filter_selects(history->filter, text_of_buffer(&text), slot->tid))
+        slot->excluded_generation = history->current->generation;
+    buffer_free(&text);
+}
+
+static void retire_current(struct name_history *history, int64_t time) {
+    struct given_name *name = history->current;
+    name->end = time;
+    if (history->oldest)
+        history->newest->next = name;
+    else
+        history->oldest = name;
+    history->newest = name;
+    history->current = NULL;
+}
+
+/* The collector takes the lock to read a generation, so the word may run ahead of the text here. */
+static void rename_locked(struct name_history *history, struct thread_slot *slot, struct raw_name name,
+                          enum name_origin origin, int64_t time) {
+    uint64_t generation = (atomic_load_explicit(&slot->name_word, memory_order_relaxed) >> 1) + 1;
+    bool was_sampled = atomic_exchange(&slot->name_word, generation << 1) & NAME_SAMPLED;
+    if (was_sampled && history->current)
+        retire_current(history, time);
+
+    uint32_t capacity = history->current ? history->current->capacity : 0;
+    if (!history->current || capacity < name.size) {
+        capacity = name.size + 16;
+        free(history->current);
+        history->current = malloc(sizeof *history->current + capacity);
+        if (!history->current)
+            return;
+    }
+    *history->current = (struct given_name){.generation = generation,
+                                            .start = time,
+                                            .origin = origin,
+                                            .encoding = name.encoding,
+                                            .size = name.size,
+                                            .capacity = capacity};
+    memcpy(history->current->bytes, name.bytes, name.size);
+    if (history->filter)
+        apply_filter(history, slot);
+}
+
+void name_history_rename(struct name_history *history, struct thread_slot *slot, struct raw_name name,
+                         enum name_origin origin, int64_t time) {
+    pthread_mutex_lock(&history->lock);
+    rename_locked(history, slot, name, origin, time);
+    pthread_mutex_unlock(&history->lock);
+}
+
+void name_history_begin(struct name_history *history, struct thread_slot *slot, struct raw_name name, int64_t time) {
+    pthread_mutex_lock(&history->lock);
+    if (slot->name_word >> 1 == 0)
+        rename_locked(history, slot, name, ORIGIN_JAVA, time);
+    pthread_mutex_unlock(&history->lock);
+}
+
+void name_history_set_filter(struct name_history *history, struct thread_slot *slot, const struct name_filter *filter) {
+    pthread_mutex_lock(&history->lock);
+    history->filter = filter;
+    slot->excluded_generation = NO_GENERATION;
+    if (filter && history->current)
+        apply_filter(history, slot);
+    pthread_mutex_unlock(&history->lock);
+}
+
+bool name_history_recall(struct name_history *history, uint64_t generation, struct recalled_name *name) {
+    pthread_mutex_lock(&history->lock);
+    forget_before(history, generation);
+    const struct given_name *found = history->oldest ? history->oldest : history->current;
+    bool exists = found && found->generation == generation;
+    if (exists) {
+        name->was_cut = raw_name_decode(raw_name_of(found), &name->text);
+        name->origin = found->origin;
+        name->start = found->start;
+    }
+    pthread_mutex_unlock(&history->lock);
+    return exists && !name->text.failed;
+}
+
+int64_t name_history_end_of(struct name_history *history, uint64_t generation) {
+    pthread_mutex_lock(&history->lock);
+    const struct given_name *name = history->oldest;
+    while (name && name->generation < generation)
+        name = name->next;
+    int64_t end = name && name->generation == generation ? name->end : 0;
+    pthread_mutex_unlock(&history->lock);
+    return end;
+}
+
+void name_history_forget_samples(struct name_history *history, struct thread_slot *slot) {
+    pthread_mutex_lock(&history->lock);
+    forget_before(history, NO_GENERATION);
+    atomic_fetch_and(&slot->name_word, ~(uint64_t)NAME_SAMPLED);
+    pthread_mutex_unlock(&history->lock);
+}

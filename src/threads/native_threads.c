@@ -1,0 +1,69 @@
+#include "threads/native_threads.h"
+
+#include <sys/prctl.h>
+
+#include "base/clock.h"
+#include "threads/os_thread.h"
+#include "threads/registry.h"
+
+/* A listing waits for this many times its own cost. */
+enum {
+    PAUSE_IF_COUNTS_DIFFER = 100,
+    PAUSE_OTHERWISE = 2000
+};
+
+static void add_if_new(int32_t tid) {
+    registry_lock();
+    /* An ended thread that is still bound is most likely on its way out. If it stays, a later listing finds it. */
+    if (!thread_slot_find(tid))
+        registry_add(tid, NULL);
+    registry_unlock();
+}
+
+static void end_if_gone(struct thread *thread, void *context) {
+    (void)context;
+    if (!thread->slot.vm_thread && !os_thread_exists(thread->slot.tid))
+        registry_end(thread);
+}
+
+void native_threads_sweep(void) {
+    registry_visit(end_if_gone, NULL);
+}
+
+void native_threads_discover(bool now) {
+    static int64_t last_listing;
+    static int64_t last_cost;
+    int64_t waited = clock_now() - last_listing;
+    if (!now && (waited < last_cost * PAUSE_IF_COUNTS_DIFFER ||
+                 (waited < last_cost * PAUSE_OTHERWISE && os_thread_count() == registry_count())))
+        return;
+    int64_t cpu = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    native_threads_sweep();
+    os_thread_list(add_if_new);
+    last_cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - cpu;
+    last_listing = clock_now();
+}
+
+bool native_threads_name_self(struct text name) {
+    char os_name[OS_NAME_SIZE] = {0};
+    struct text prefix = text_prefix(name, OS_NAME_SIZE - 1);
+    memcpy(os_name, prefix.bytes, prefix.length);
+
+    struct thread *self = registry_self();
+    if (!self) {
+        int32_t tid = os_thread_self();
+        registry_lock();
+        struct thread_slot *slot = registry_find(tid) ? thread_slot_current(tid) : NULL;
+        self = slot ? thread_of(slot) : registry_add(tid, NULL);
+        if (self)
+            registry_claim(self);
+        self = registry_self();
+        registry_unlock();
+    }
+    if (self) {
+        struct raw_name whole = {name.bytes, (uint32_t)MIN(name.length, 4 * NAME_MAX_CHARACTERS + 1), ENCODING_UTF8};
+        name_history_rename(&self->history, &self->slot, whole, ORIGIN_API, clock_now());
+    }
+    prctl(PR_SET_NAME, os_name);
+    return self != NULL;
+}

@@ -1,0 +1,13 @@
+/* Keeps the registry in step with threads that are not Java's, of which the JVM tells nothing. Not the handler. */
+#pragma once
+
+#include "base/text.h"
+
+/* Collector only: registers threads that are new. It rations itself to a small share of a core, unless `now`. */
+void native_threads_discover(bool now);
+
+/* Collector only: ends native threads that are gone. */
+void native_threads_sweep(void);
+
+/* Names the calling thread, whole in the profile and cut short in the OS. False when memory ran out. */
+bool native_threads_name_self(struct text name);

@@ -1,0 +1,79 @@
+#include "threads/os_thread.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+#define TASKS "/proc/self/task"
+
+int32_t os_thread_self(void) {
+    return (int32_t)syscall(SYS_gettid);
+}
+
+bool os_thread_exists(int32_t tid) {
+    return clock_read(clock_of_thread(tid)) >= 0;
+}
+
+static bool read_task_file(int32_t tid, const char *file, char *content, size_t size) {
+    char path[64];
+    snprintf(path, sizeof path, TASKS "/%d/%s", tid, file);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t length = read(fd, content, size);
+    close(fd);
+    if (length > 0)
+        content[length - 1] = '\0'; /* the newline */
+    return length > 0;
+}
+
+bool os_thread_name(int32_t tid, char name[OS_NAME_SIZE]) {
+    return read_task_file(tid, "comm", name, OS_NAME_SIZE);
+}
+
+int64_t os_thread_started_by(int32_t tid) {
+    enum {
+        NAME_FIELD = 2,
+        START_FIELD = 22
+    };
+    char line[1024];
+    const char *at = read_task_file(tid, "stat", line, sizeof line) ? strrchr(line, ')') : NULL;
+    for (int field = NAME_FIELD; at && field < START_FIELD; field++)
+        at = strchr(at + 1, ' ');
+    if (!at)
+        return 0;
+    int64_t since_boot = (strtoll(at, NULL, 10) + 1) * (NS_PER_S / sysconf(_SC_CLK_TCK));
+    int64_t suspended = clock_read(CLOCK_BOOTTIME) - clock_now();
+    return since_boot - suspended;
+}
+
+size_t os_thread_count(void) {
+    struct stat status;
+    return stat(TASKS, &status) == 0 && status.st_nlink > 2 ? status.st_nlink - 2 : 0;
+}
+
+void os_thread_list(void (*visit)(int32_t tid)) {
+    DIR *tasks = opendir(TASKS);
+    if (!tasks)
+        return;
+    for (const struct dirent *entry; (entry = readdir(tasks));)
+        if (entry->d_name[0] != '.')
+            visit((int32_t)strtol(entry->d_name, NULL, 10));
+    closedir(tasks);
+}
+
+bool os_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), struct error *error) {
+    errno = pthread_create(thread, NULL, run, NULL);
+    if (errno != 0)
+        return error_set(error, STATUS_NO_RESOURCES, "cannot start the thread %s: %m", name);
+    pthread_setname_np(*thread, name);
+    return true;
+}
