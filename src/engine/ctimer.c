@@ -1,0 +1,54 @@
+/* A timer for each thread's CPU clock. It ticks with the kernel; the periods that it missed become the sample's weight.
+ */
+#include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "engine/backend.h"
+#include "engine/thread_timer.h"
+#include "threads/os_thread.h"
+
+static int timer_signal;
+static int64_t timer_interval;
+
+/* The system calls take the kernel's own small id, which fits the thread's field; timer_t does not. */
+void thread_timer_add(struct thread *thread, int signal, int64_t interval) {
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal};
+    event._sigev_un._tid = thread->slot.tid;
+    if (syscall(SYS_timer_create, clock_of_thread(thread->slot.tid), &event, &thread->timer) != 0) {
+        counter_add(COUNTER_THREADS_UNSAMPLED, os_thread_exists(thread->slot.tid));
+        return;
+    }
+    thread->timer_kind = TIMER_POSIX;
+    /* With a whole interval to go first, threads that live less than that would never be sampled. */
+    int64_t first = 1 + (int64_t)(hash_bytes(&thread->seen, sizeof thread->seen) % (uint64_t)interval);
+    syscall(SYS_timer_settime, thread->timer, 0, &(struct itimerspec){clock_timespec(interval), clock_timespec(first)},
+            NULL);
+}
+
+void thread_timer_remove(struct thread *thread) {
+    if (thread->timer_kind == TIMER_POSIX)
+        syscall(SYS_timer_delete, thread->timer);
+    thread->timer_kind = TIMER_NONE;
+}
+
+static void add(struct thread *thread) {
+    thread_timer_add(thread, timer_signal, timer_interval);
+}
+
+static bool start(int signal, int64_t interval, struct error *error) {
+    static const struct registry_observer observer = {add, thread_timer_remove};
+    (void)error;
+    timer_signal = signal;
+    timer_interval = interval;
+    registry_observe(&observer);
+    return true;
+}
+
+static void stop(void) {
+    registry_observe(NULL);
+}
+
+const struct engine ctimer_engine = {start, stop};

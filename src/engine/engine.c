@@ -1,0 +1,124 @@
+#include "engine/engine.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "engine/backend.h"
+#include "engine/signals.h"
+#include "signal/sampler.h"
+
+struct use {
+    const struct engine *engine; /* NULL when unused */
+    int signal;
+    int64_t interval;
+};
+
+enum {
+    CPU,
+    WALL,
+    USES
+};
+
+static struct use running[USES];
+static bool warned_of_theft;
+
+static void plan(const struct options *options, struct use uses[USES]) {
+    static const struct engine *const cpu_engines[] = {[EVENT_ITIMER] = &itimer_engine,
+                                                       [EVENT_CTIMER] = &ctimer_engine,
+                                                       [EVENT_CPU] = &perf_engine,
+                                                       [EVENT_WALL] = NULL};
+    bool wall_only = options->event == EVENT_WALL;
+    uses[CPU] =
+        (struct use){cpu_engines[options->event], options->signal ? (int)options->signal : SIGPROF, options->interval};
+    uses[WALL] = (struct use){wall_only || options->wall ? &wall_engine : NULL,
+                              wall_only && options->signal ? (int)options->signal : SIGVTALRM,
+                              wall_only ? options->interval : options->wall};
+}
+
+static int64_t kernel_tick(void) {
+    struct timespec step;
+    return clock_getres(CLOCK_MONOTONIC_COARSE, &step) == 0 ? step.tv_nsec : 0;
+}
+
+/* Without the right to see the kernel, perf misses system time. That is worth it only where ctimer is too coarse. */
+static void settle_perf(struct options *options) {
+    errno = perf_refusal(true);
+    if (errno == 0)
+        return;
+    if (options->interval < kernel_tick() && perf_refusal(false) == 0) {
+        log_warn(
+            "event=cpu: perf may not see the kernel here (kernel.perf_event_paranoid), so system time is not sampled");
+        return;
+    }
+    log_warn("event=cpu: perf is not available (%m), so event=ctimer is used");
+    options->event = EVENT_CTIMER;
+}
+
+bool engines_check(struct options *options, struct error *error) {
+    if (options->event == EVENT_ITIMER && options->signal && options->signal != SIGPROF)
+        return error_set(error, STATUS_BAD_OPTION,
+                         "event=itimer can only use SIGPROF: add event=ctimer to choose a signal");
+    struct use uses[USES];
+    plan(options, uses);
+    if (uses[CPU].engine && uses[WALL].engine && uses[CPU].signal == uses[WALL].signal)
+        return error_set(error, STATUS_BAD_OPTION, "signal=%d is the one that wall needs", uses[WALL].signal);
+    for (int i = 0; i < USES; i++)
+        if (uses[i].engine && !signal_check(uses[i].signal, error))
+            return false;
+
+    if (options->event == EVENT_CPU)
+        settle_perf(options);
+    if (options->event == EVENT_ITIMER && options->interval < kernel_tick()) {
+        options->interval = kernel_tick();
+        log_warn("itimer ticks with the kernel, so the interval is %d us; event=cpu goes down to 100us",
+                 (int)(options->interval / NS_PER_US));
+    }
+    return true;
+}
+
+bool engines_need_threads(const struct options *options) {
+    return options->event != EVENT_ITIMER || options->wall;
+}
+
+bool engines_start(const struct options *options, struct error *error) {
+    struct use uses[USES];
+    plan(options, uses);
+    sampler.wall_signal = uses[WALL].engine ? uses[WALL].signal : 0;
+    warned_of_theft = false;
+    for (int i = 0; i < USES; i++) {
+        if (!uses[i].engine)
+            continue;
+        if (!signal_take(uses[i].signal, error) || !uses[i].engine->start(uses[i].signal, uses[i].interval, error)) {
+            signal_release(uses[i].signal);
+            engines_stop();
+            return false;
+        }
+        running[i] = uses[i];
+    }
+    return true;
+}
+
+void engines_stop(void) {
+    engines_watch();
+    for (int i = 0; i < USES; i++) {
+        if (!running[i].engine)
+            continue;
+        running[i].engine->stop();
+        signal_release(running[i].signal);
+        running[i].engine = NULL;
+    }
+}
+
+void engines_watch(void) {
+    for (int i = 0; i < USES; i++) {
+        if (running[i].engine && !warned_of_theft && !signal_is_ours(running[i].signal)) {
+            warned_of_theft = true;
+            log_warn("another profiler has taken signal %d over, so tagent gets no more samples; "
+                     "to run beside it, start with event=ctimer,signal=40",
+                     running[i].signal);
+        }
+    }
+}
