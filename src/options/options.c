@@ -202,6 +202,13 @@ void options_free(struct options *options) {
     *options = defaults;
 }
 
+struct options options_take(struct options *options) {
+    struct options taken = *options;
+    options->storage = NULL;
+    options->rules_storage = (struct buffer){0};
+    return taken;
+}
+
 void options_inherit(struct options *options, const struct options *start) {
     bool threads = options->threads;
     bool names_format = options->format != FORMAT_NONE;
@@ -218,6 +225,57 @@ void options_inherit(struct options *options, const struct options *start) {
     /* Another format must not land in the start's file, under the wrong extension. */
     if (names_format && !names_file && options->format != (int)options_format(start))
         options->file = NULL;
+}
+
+/* The strings of a row, in place. */
+static const char **strings_of(struct options *options, const struct option_row *row, int *count) {
+    void *field = (char *)options + row->offset;
+    if (row->kind == OPTION_LIST) {
+        *count = ((struct option_list *)field)->count;
+        return ((struct option_list *)field)->items;
+    }
+    *count = row->kind == OPTION_STRING && *(const char **)field;
+    return field;
+}
+
+static bool own_strings(struct options *options, struct error *error) {
+    struct buffer storage = {0};
+    int count;
+    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++)
+        for (const char **string = strings_of(options, row, &count); count-- > 0; string++)
+            buffer_append(&storage, *string, strlen(*string) + 1);
+    if (options->rules_text.length > 0 && options->rules_storage.length == 0) {
+        buffer_append(&options->rules_storage, options->rules_text.bytes, options->rules_text.length);
+        options->rules_text = text_of_buffer(&options->rules_storage);
+    }
+    if (storage.failed || options->rules_storage.failed) {
+        buffer_free(&storage);
+        return error_no_memory(error);
+    }
+    const char *copy = storage.bytes;
+    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++) {
+        for (const char **string = strings_of(options, row, &count); count-- > 0; string++) {
+            *string = copy;
+            copy += strlen(copy) + 1;
+        }
+    }
+    free(options->storage);
+    options->storage = storage.bytes;
+    return true;
+}
+
+bool options_resume(struct options *options, const struct options *last, struct error *error) {
+    struct options given = *options;
+    options_inherit(options, last);
+    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++)
+        if ((row->section == SECTION_RECORDING || row->section == SECTION_MESSAGES) && !row_given(options, row))
+            memcpy((char *)options + row->offset, (const char *)last + row->offset, row->size);
+    options->timeout = given.timeout;
+    if (options_given(options, "wall") && !options_given(options, "event")) {
+        options->event = given.event;
+        options->interval = given.interval;
+    }
+    return own_strings(options, error);
 }
 
 enum format options_format(const struct options *options) {

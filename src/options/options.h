@@ -62,6 +62,10 @@ struct option_time {
     bool is_time_of_day;
 };
 
+static inline bool option_time_is_set(struct option_time time) {
+    return time.ns > 0 || time.is_time_of_day;
+}
+
 /* Strings are NULL when not given. Times are in nanoseconds and sizes in bytes. */
 struct options {
     int action; /* enum action */
@@ -122,11 +126,17 @@ struct options {
 bool options_parse(struct options *options, const char *text, struct error *error);
 void options_free(struct options *options);
 
+/* The same options, which now own the strings. `options` still reads them, and has nothing left to free. */
+struct options options_take(struct options *options);
+
 /* Whether the option string itself had the option. */
 bool options_given(const struct options *options, const char *name);
 
 /* Takes from `start` the output options that `options` does not give. It then borrows strings from `start`. */
 void options_inherit(struct options *options, const struct options *start);
+
+/* For `resume`: takes all but `timeout` from `last`, where `options` does not give it. It borrows nothing. */
+bool options_resume(struct options *options, const struct options *last, struct error *error);
 
 /* The format that was named, else the one of the file's extension, else collapsed. */
 enum format options_format(const struct options *options);

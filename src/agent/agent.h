@@ -1,0 +1,27 @@
+/* The agent as a whole: it takes commands from any door (launch, attach, the APIs, its own timer), one at a time. */
+#pragma once
+
+#include <jvmti.h>
+
+#include "base/buffer.h"
+#include "options/options.h"
+
+/* Both are set once the library is loaded as an agent. */
+extern JavaVM *agent_vm;
+extern jvmtiEnv *agent_jvmti;
+
+/* Where a command's results go, if not to the log and to files. Either may be NULL. */
+struct reply {
+    struct buffer *messages;
+    struct buffer *answer;
+};
+
+/* Any thread, not the handler. The error is also logged, or added to the messages. */
+bool agent_execute(const char *options, struct reply reply, struct error *error);
+
+/* In Agent_OnLoad: checks all that can be checked, and keeps a `start` for agent_vm_started. */
+bool agent_launch(const char *options, struct error *error);
+void agent_vm_started(void);
+
+/* Writes what is unwritten. Later commands are refused. */
+void agent_vm_ending(void);

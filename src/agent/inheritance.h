@@ -1,0 +1,7 @@
+/* Keeps a child JVM that inherits the agent through the environment from overwriting its parent's file. */
+#pragma once
+
+#include "options/options.h"
+
+/* In Agent_OnLoad. In such a child it puts the pid into `options->file`. */
+bool inheritance_protect_file(struct options *options, struct error *error);

@@ -1,0 +1,5 @@
+#include "agent/scopes.h"
+
+void scopes_adopt(JNIEnv *jni) {
+    (void)jni;
+}
