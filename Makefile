@@ -39,7 +39,7 @@ build/obj/%.o: %.c | prerequisites
 # nodelete: the JVM unloads an agent that returns an error. now: the handler must not enter the dynamic linker.
 build/libtagent.so build/libtagent-relocatable.so: $(call objects_of,$(AGENT_SOURCES) $(PORTABLE_SOURCES)) src/agent/exports.map
 	$(CC) -shared -pthread $(LDFLAGS) -Wl,-z,nodelete,-z,now,-z,defs,-z,noexecstack,--gc-sections,--build-id \
-		-Wl,--version-script=src/agent/exports.map -o $@ $(filter %.o,$^) $(AGENT_LIBS)
+		-Wl,-soname,libtagent.so,--version-script=src/agent/exports.map -o $@ $(filter %.o,$^) $(AGENT_LIBS)
 
 clean:
 	rm -rf build

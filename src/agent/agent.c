@@ -86,7 +86,7 @@ static bool execute(const char *text, performer *perform_with, struct reply repl
     bool has_own_log = options.log || options.quiet || options_given(&options, "loglevel");
     log_divert(!ok || has_own_log || keeps_log || reply.messages ? &target : NULL, reply.messages);
     ok = ok && perform_with(&options, reply.answer, error);
-    if (!ok)
+    if (!ok && !reply.caller_shows_error)
         log_error("%s", error->message);
     log_divert(NULL, NULL);
     if (ok && keeps_log)

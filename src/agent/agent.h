@@ -14,9 +14,10 @@ extern jvmtiEnv *agent_jvmti;
 struct reply {
     struct buffer *messages;
     struct buffer *answer;
+    bool caller_shows_error;
 };
 
-/* Any thread, not the handler. The error is also logged, or added to the messages. */
+/* Any thread, not the handler. The error is also a message, unless the caller shows it. */
 bool agent_execute(const char *options, struct reply reply, struct error *error);
 
 /* In Agent_OnLoad: checks all that can be checked, and keeps a `start` for agent_vm_started. */

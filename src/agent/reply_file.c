@@ -32,7 +32,8 @@ static enum status execute_into(int fd, const char *options) {
     struct buffer messages = {0};
     struct buffer answer = {0};
     struct error error = {STATUS_OK, ""};
-    enum status status = agent_execute(options, (struct reply){&messages, &answer}, &error) ? STATUS_OK : error.status;
+    enum status status =
+        agent_execute(options, (struct reply){&messages, &answer, false}, &error) ? STATUS_OK : error.status;
     if (ftruncate(fd, 0) != 0 || !file_write_all(fd, buffer_string(&messages), messages.length + 1) ||
         !file_write_all(fd, answer.bytes, answer.length)) {
         log_error("cannot write the reply: %m");

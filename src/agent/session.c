@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "agent/agent.h"
-#include "agent/scopes.h"
+#include "agent/java_api.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "collect/collector.h"
@@ -86,7 +86,7 @@ static bool load(JNIEnv *jni, struct error *error) {
     static bool loaded;
     if (!loaded && collector_load(agent_vm, jni, error)) {
         internal_threads_locate(jvm_property(agent_jvmti, "sun.boot.library.path"));
-        scopes_adopt(jni);
+        java_api_connect(jni);
         loaded = true;
     }
     return loaded;

@@ -15,7 +15,7 @@ enum {
 
 #define NO_GENERATION UINT64_MAX
 
-/* The direct buffer in which tagent.Scope keeps its thread's task name. Only that thread writes to it. */
+/* Where the Java API keeps its thread's task name. Only that thread writes to it. */
 struct scope_buffer {
     _Atomic int32_t length_plus_one; /* 0: no scope is open */
     uint16_t units[NAME_MAX_UNITS];

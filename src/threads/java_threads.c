@@ -7,7 +7,7 @@
 #include "threads/rename_hook.h"
 
 static jvmtiEnv *jvmti;
-static bool tracking;
+static atomic_bool tracking;
 static ARRAY(int32_t) unconfirmed_tids; /* of listed threads */
 static int64_t listed_at;
 
@@ -105,6 +105,10 @@ bool java_threads_track(JavaVM *vm, JNIEnv *jni, struct error *error) {
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_THREAD_END, NULL);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_THREAD_START, NULL);
     tracking = list_threads(jni, error);
+    return tracking;
+}
+
+bool java_threads_are_tracked(void) {
     return tracking;
 }
 

@@ -8,5 +8,7 @@
 /* In the live phase. Once it has succeeded, threads are tracked until the JVM ends, and later calls do nothing. */
 bool java_threads_track(JavaVM *vm, JNIEnv *jni, struct error *error);
 
+bool java_threads_are_tracked(void);
+
 /* Ends listed threads that were past their ThreadEnd when they were listed. The thread that reaps calls it. */
 void java_threads_sweep(JNIEnv *jni);

@@ -1,7 +1,5 @@
 #include "threads/native_threads.h"
 
-#include <sys/prctl.h>
-
 #include "base/clock.h"
 #include "threads/os_thread.h"
 #include "threads/registry.h"
@@ -45,10 +43,6 @@ void native_threads_discover(bool now) {
 }
 
 bool native_threads_name_self(struct text name) {
-    char os_name[OS_NAME_SIZE] = {0};
-    struct text prefix = text_prefix(name, OS_NAME_SIZE - 1);
-    memcpy(os_name, prefix.bytes, prefix.length);
-
     struct thread *self = registry_self();
     if (!self) {
         int32_t tid = os_thread_self();
@@ -64,6 +58,5 @@ bool native_threads_name_self(struct text name) {
         struct raw_name whole = {name.bytes, (uint32_t)MIN(name.length, 4 * NAME_MAX_CHARACTERS + 1), ENCODING_UTF8};
         name_history_rename(&self->history, &self->slot, whole, ORIGIN_API, clock_now());
     }
-    prctl(PR_SET_NAME, os_name);
     return self != NULL;
 }

@@ -247,8 +247,7 @@ static void free_threads(JNIEnv *jni, struct thread *threads, void (*last_look)(
             last_look(thread);
         if (jni && thread->object)
             (*jni)->DeleteGlobalRef(jni, thread->object);
-        if (jni && thread->scope_buffer)
-            (*jni)->DeleteGlobalRef(jni, thread->scope_buffer);
+        free(thread->slot.scope);
         if (thread->first_name)
             buffer_free(thread->first_name);
         free(thread->first_name);

@@ -16,7 +16,6 @@ struct thread {
     struct name_history history;
 
     jobject object; /* a global reference; NULL for a native thread */
-    jobject scope_buffer;
     int64_t java_id;
     int64_t seen;    /* when it was registered */
     bool seen_start; /* by ThreadStart, so `seen` is its start */

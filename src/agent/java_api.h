@@ -4,4 +4,4 @@
 #include <jni.h>
 
 /* Once, when tracking has begun: connects copies of the API that were loaded earlier, with their open scopes. */
-void scopes_adopt(JNIEnv *jni);
+void java_api_connect(JNIEnv *jni);

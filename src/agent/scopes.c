@@ -1,5 +1,0 @@
-#include "agent/scopes.h"
-
-void scopes_adopt(JNIEnv *jni) {
-    (void)jni;
-}
