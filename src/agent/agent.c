@@ -8,6 +8,7 @@
 #include "agent/schedule.h"
 #include "base/log.h"
 #include "base/version.h"
+#include "collect/collector_thread.h"
 #include "output/destination.h"
 
 JavaVM *agent_vm;
@@ -132,5 +133,6 @@ void agent_vm_ending(void) {
     pthread_mutex_lock(&lock);
     vm_is_ending = true;
     recording_finish();
+    collector_thread_dismiss();
     pthread_mutex_unlock(&lock);
 }

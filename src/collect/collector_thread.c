@@ -13,8 +13,12 @@ struct request {
     bool succeeded;
 };
 
+#define DETACH_PATIENCE_MS 50
+
 static JavaVM *jvm;
 static bool launched;
+static atomic_bool dismissed;
+static atomic_bool detached;
 static sem_t answered;
 static _Atomic(struct request *) waiting_request;
 static int64_t (*standing_work)(JNIEnv *jni);
@@ -41,12 +45,16 @@ static void *run(void *unused) {
     launched = (*jvm)->AttachCurrentThreadAsDaemon(jvm, (void **)&jni, &arguments) == JNI_OK;
     bool is_attached = launched;
     sem_post(&answered);
-    while (is_attached) {
+    if (!is_attached)
+        return unused;
+    while (!dismissed) {
         struct request *request = atomic_exchange(&waiting_request, NULL);
         if (request)
             serve(jni, request);
         doorbell_wait(&sampler.doorbell, standing_work ? standing_work(jni) : clock_now() + 3600 * NS_PER_S);
     }
+    (*jvm)->DetachCurrentThread(jvm);
+    detached = true;
     return unused;
 }
 
@@ -68,6 +76,8 @@ static bool launch(JavaVM *vm, struct error *error) {
 }
 
 bool collector_thread_run(JavaVM *vm, collector_job *job, void *context, struct error *error) {
+    if (dismissed)
+        return error_set(error, STATUS_WRONG_STATE, "the JVM is shutting down");
     if (!launched && !launch(vm, error))
         return false;
     struct request request = {job, context, error, false};
@@ -75,4 +85,13 @@ bool collector_thread_run(JavaVM *vm, collector_job *job, void *context, struct 
     doorbell_ring(&sampler.doorbell);
     await_answer();
     return request.succeeded;
+}
+
+void collector_thread_dismiss(void) {
+    dismissed = true;
+    doorbell_ring(&sampler.doorbell);
+    /* Detaching runs Java code, which may want a monitor that the exiting thread holds. */
+    int64_t deadline = clock_now() + DETACH_PATIENCE_MS * NS_PER_MS;
+    while (launched && !detached && clock_now() < deadline)
+        nanosleep(&(struct timespec){.tv_nsec = 100 * NS_PER_US}, NULL);
 }

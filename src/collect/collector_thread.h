@@ -18,3 +18,6 @@ bool collector_thread_run(JavaVM *vm, collector_job *job, void *context, struct 
 
 /* From a job: what the thread does between jobs, or NULL. `work` returns when it wants to run next. */
 void collector_thread_set_work(int64_t (*work)(JNIEnv *jni));
+
+/* When the JVM ends, after the last job. HotSpot would wait 300 ms at exit for an attached thread in native code. */
+void collector_thread_dismiss(void);
