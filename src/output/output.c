@@ -1,5 +1,6 @@
 #include "output/output.h"
 
+#include "base/log.h"
 #include "output/collapsed.h"
 #include "output/firefox/firefox.h"
 #include "output/html/html.h"
@@ -8,6 +9,8 @@
 #include "profile/naming.h"
 
 bool output_check_options(const struct options *options, struct error *error) {
+    if (options_format(options) == FORMAT_JFR && options->include.count + options->exclude.count > 0)
+        log_warn("include and exclude do not apply to JFR; filter chooses threads for it");
     struct naming *naming = naming_new(options, error);
     naming_free(naming);
     return naming != NULL;
