@@ -14,6 +14,7 @@ import {
   press,
   row,
   rows,
+  tabTo,
   textOf,
   tooltip,
 } from "./report.js";
@@ -143,7 +144,7 @@ test("the keyboard alone reaches every panel", async () => {
   await open(report);
   await press("g");
   await page.keyboard.type(BY_STAGE);
-  while (!(await page.locator("#rows tr:focus").count())) await press("Tab");
+  await tabTo("#rows tr");
   await press("ArrowRight", "ArrowDown", "Enter");
   assert.equal(await textOf("#chosen-name"), "task 2 in stage 1");
 
@@ -153,7 +154,7 @@ test("the keyboard alone reaches every panel", async () => {
   assert.equal(await textOf("#chosen-name"), "task 4 in stage 1");
   await press("Escape");
 
-  while (!(await page.locator("#flame:focus").count())) await press("Tab");
+  await tabTo("#flame");
   await press("ArrowDown", "ArrowDown", "ArrowRight");
   assert.equal((await tooltip())[0], "read");
   await press("Enter");

@@ -1,8 +1,11 @@
-// Every kind of profile: odd names, no times, wall clock, losses and large ones.
+// Every kind of profile: odd names, no times, wall clock, losses, large ones, and one of a real JVM.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import path from "node:path";
 import { test } from "node:test";
-import { Recording } from "./recording.js";
+import { BUILD, Recording } from "./recording.js";
 import {
   dragOver,
   frameAt,
@@ -113,8 +116,15 @@ test("the last of 5,000 threads and the leaf of 10,000 frames can be reached", a
   await open(recording.render("flamegraph"));
   assert.deepEqual((await rows("Name", "Names"))[0], ["worker-*", "5,000"]);
   await row("deep").click();
+  assert.match(
+    await page.innerText("#above"),
+    /9,9\d\d frames above/,
+    "it opens below the frames that all stacks share",
+  );
+  await page.click("#above");
+  await page.locator("#above").waitFor({ state: "hidden" });
   await page.click("#methods >> text=leaf");
-  assert.ok(await page.$eval("#flame", (flame) => flame.scrollTop > 9900 * 18));
+  assert.match(await page.innerText("#above"), /9,9\d\d frames above/);
   await page.focus("#flame");
   await press("Home", "End", "Enter", "ArrowUp", "ArrowDown");
   assert.equal((await tooltip())[0], "leaf");
@@ -122,4 +132,28 @@ test("the last of 5,000 threads and the leaf of 10,000 frames can be reached", a
   await page.click("#group-auto");
   await page.click("#rows >> text=4,901 more…");
   assert.equal((await rows("Name")).length, 200);
+});
+
+test("the report of a real JVM shows each kind of job in its own method", async () => {
+  const file = path.join(scratch, "jvm.html");
+  const agent = `-agentpath:${BUILD}/libtagent.so=start,event=itimer,interval=2ms,quiet,file=${file}`;
+  execFileSync(`${process.env.JAVA_HOME}/bin/java`, [
+    agent,
+    "-cp",
+    `${BUILD}/test/workloads`,
+    "Tasks",
+    "self",
+    "20000",
+    "24",
+  ]);
+  await open(readFileSync(file, "utf8"));
+  assert.equal(await textOf("h1"), "Tasks");
+  await page.fill("#group", "job-[A-D]");
+  await row("job-C").click();
+  await page.fill("#search", "Tasks.workC");
+  assert.ok(parseFloat(await textOf("#matched")) > 80);
+  await page.fill("#search", "Tasks.work[ABD]");
+  assert.equal(await textOf("#matched"), "0.0% matched");
+  await page.mouse.move(...(await inLane(0, 0.7)));
+  assert.notDeepEqual(await tooltip(), []);
 });

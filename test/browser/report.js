@@ -151,6 +151,14 @@ export async function press(...keys) {
   for (const key of keys) await page.keyboard.press(key);
 }
 
+/** @param {string} selector */
+export async function tabTo(selector) {
+  for (let presses = 0; !(await page.locator(`${selector}:focus`).count()); presses++) {
+    assert.ok(presses < 30, `Tab does not reach ${selector}`);
+    await press("Tab");
+  }
+}
+
 /**
  * Samples by name in a collapsed file, without tids.
  * @param {string} collapsed

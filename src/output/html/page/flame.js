@@ -1,6 +1,6 @@
 import { CallTree } from "./call_tree.js";
 import { byId, clamp, onKeys } from "./dom.js";
-import { formatShare, withoutPackage } from "./format.js";
+import { formatShare, plural, withoutPackage } from "./format.js";
 import { FRAME_TYPES } from "./model.js";
 import { Surface } from "./surface.js";
 import { themeColour } from "./theme.js";
@@ -11,6 +11,7 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
 
 const FRAME_HEIGHT = 18;
 const NARROWEST_FRAME = 0.5;
+const TRUNK_SHARE = 0.9;
 /** Past this many frames, deeper rows are laid out only when they are scrolled to. */
 const FRAME_BUDGET = 50000;
 
@@ -52,14 +53,27 @@ export class FlameGraph {
     this.#tree = new CallTree(store);
     this.#zoom = this.#cursor = this.#tree.root;
     this.#listen();
-    store.watch(["grouping", "choice", "range", "threadState", "reverse", "byName"], () => {
-      if (this.#rows.length > 0) this.#tree = new CallTree(store);
-      this.#surface.box.scrollTop = 0;
-      this.#search();
-      this.#zoomTo(this.#tree.root);
-    });
-    store.watch(["search"], () => this.#search());
-    store.watch(["search", "dark"], () => this.#paint());
+    store.onChange(["choice", "range", "threadState", "reverse", "byName"], () => this.#show(new CallTree(store)));
+    store.onChange(["grouping"], () => store.settings.byName && this.#show(new CallTree(store)));
+    store.onChange(["search"], () => this.#search());
+    store.onChange(["search", "dark"], () => this.#paint());
+    this.#show(this.#tree);
+  }
+
+  /**
+   * Opens a tree where it first branches, if the frames that nearly all stacks share would fill the panel.
+   * @param {CallTree} tree
+   */
+  #show(tree) {
+    const { box } = this.#surface;
+    this.#tree = tree;
+    box.scrollTop = 0;
+    this.#search();
+    this.#zoomTo(tree.root);
+    const trunk = this.#rows.findIndex((row) => !row.some((node) => node.value >= TRUNK_SHARE * tree.root.value));
+    if (trunk * FRAME_HEIGHT <= box.clientHeight / 2) return;
+    box.scrollTop = (trunk - 3) * FRAME_HEIGHT;
+    this.#paint();
   }
 
   /** Whether there was a zoom to undo. */
@@ -90,6 +104,7 @@ export class FlameGraph {
       const node = this.#find(event);
       if (node) this.#zoomTo(node);
     });
+    byId("above").addEventListener("click", () => (box.scrollTop = 0));
     byId("unzoom").addEventListener("click", () => this.unzoom());
     onKeys(box, {
       ArrowUp: () => this.#moveTo(this.#cursor.parent),
@@ -196,6 +211,8 @@ export class FlameGraph {
     this.#layOut();
     this.#surface.clear((this.#rows.length - 1) * FRAME_HEIGHT);
     const { pen, top, height } = this.#surface;
+    byId("above").hidden = top < FRAME_HEIGHT;
+    byId("above").textContent = `↑ ${plural(Math.floor(top / FRAME_HEIGHT), "frame")} above`;
     if (this.#tree.root.samples === 0) {
       pen.fillStyle = themeColour("quiet");
       pen.fillText("No samples", 2, FRAME_HEIGHT / 2);

@@ -25,7 +25,7 @@ function openReport() {
   }
   const flame = new FlameGraph(store);
   showMethods(store, (search) => {
-    if (search !== store.settings.search) store.set({ search });
+    store.set({ search });
     flame.goToNextMatch();
   });
   connectFlameGraph(store, flame);

@@ -42,22 +42,32 @@ export class Store {
   }
 
   /**
-   * Calls the listener now, and after each change to one of the settings.
+   * @param {(keyof Settings)[]} keys
+   * @param {() => void} listener
+   */
+  onChange(keys, listener) {
+    this.#watchers.push({ keys, listener });
+  }
+
+  /**
+   * Also calls the listener now.
    * @param {(keyof Settings)[]} keys
    * @param {() => void} listener
    */
   watch(keys, listener) {
-    this.#watchers.push({ keys, listener });
+    this.onChange(keys, listener);
     listener();
   }
 
   /** @param {Partial<Settings>} change */
   set(change) {
+    const old = { ...this.settings };
     const settings = Object.assign(this.settings, change);
-    if ("range" in change || "threadState" in change) {
+    const hasChanged = (/** @type {keyof Settings} */ key) => old[key] !== settings[key];
+    if (hasChanged("range") || hasChanged("threadState")) {
       this.counts = countSamples(this.model, settings.range, settings.threadState);
     }
-    for (const { keys, listener } of this.#watchers) if (keys.some((key) => key in change)) listener();
+    for (const { keys, listener } of this.#watchers) if (keys.some(hasChanged)) listener();
   }
 
   /**
