@@ -136,7 +136,7 @@ test("the last of 5,000 threads and the leaf of 10,000 frames can be reached", a
 
 test("the report of a real JVM shows each kind of job in its own method", async () => {
   const file = path.join(scratch, "jvm.html");
-  const agent = `-agentpath:${BUILD}/libtagent.so=start,event=itimer,interval=2ms,quiet,file=${file}`;
+  const agent = `-agentpath:${BUILD}/libtagent.so=start,event=itimer,interval=10ms,quiet,file=${file}`;
   execFileSync(`${process.env.JAVA_HOME}/bin/java`, [
     agent,
     "-cp",
