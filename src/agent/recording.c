@@ -202,7 +202,21 @@ static bool write_to(const struct options *options, const struct buffer *path, s
     return ok;
 }
 
+static bool answer_watcher(struct options *options, struct buffer *answer, struct error *error) {
+    if (!answer || options->file || options->action != ACTION_DUMP || options->format != FORMAT_SUMMARY)
+        return error_set(error, STATUS_BAD_OPTION, "watch needs dump, reply and a text format, and no file");
+    if (state != RUNNING)
+        return error_set(error, STATUS_WRONG_STATE, "the recording has stopped");
+    options_inherit(options, recorded);
+    struct profile *recent = session_watch(options->watch, error);
+    bool ok = recent && output_render(recent, options, answer, error);
+    profile_free(recent);
+    return ok;
+}
+
 bool recording_write(struct options *options, struct buffer *answer, struct error *error) {
+    if (options_given(options, "watch"))
+        return answer_watcher(options, answer, error);
     if (state == IDLE)
         return error_set(error, STATUS_WRONG_STATE, "nothing is recorded: begin with start");
     if (state == SAVED && options->action == ACTION_STOP)
@@ -230,6 +244,12 @@ void recording_describe(struct buffer *text) {
     session_read_counters(values);
     for (int i = 0; i < COUNTER_COUNT; i++)
         buffer_printf(text, "%s %" PRIu64 "\n", counter_info[i].name, values[i]);
+    const char *file = current_path.length > 0 ? current_path.bytes : recorded->file;
+    if (file) {
+        buffer_append_string(text, "file ");
+        text_append_escaped(text, text_of(file), "");
+        buffer_append_byte(text, '\n');
+    }
 }
 
 /* Whatever fails, the samples stay: in the current profile, or as the overdue one. */

@@ -14,12 +14,14 @@
 #include "jvm/jvm_info.h"
 #include "output/jfr/reader.h"
 #include "output/jfr/stream.h"
+#include "profile/watch.h"
 #include "threads/os_thread.h"
 
 static const struct options *options;
 static struct profile *profile;
 static struct collector_listener listener;
 static bool running;
+static struct watches watches;
 
 static struct jfr_stream *stream;
 static char *stream_path;      /* also after the stream is closed, to read it back */
@@ -28,7 +30,9 @@ static int64_t stream_start;
 static bool stream_failure_told;
 
 static void on_sample(const struct sample *sample) {
-    jfr_stream_sample(stream, profile, sample);
+    watches_add(&watches, profile, sample);
+    if (stream)
+        jfr_stream_sample(stream, profile, sample);
 }
 
 static void tell_stream_failure(const struct error *error) {
@@ -44,6 +48,7 @@ static struct profile *switch_profile(JNIEnv *jni) {
     if (!next)
         return NULL;
     collector_switch(jni, next);
+    watches_forget_ids(&watches);
     profile = next;
     return finished;
 }
@@ -120,8 +125,8 @@ struct start {
 };
 
 static bool begin_sampling(JNIEnv *jni, const struct start *start, struct profile *into, struct error *error) {
-    listener = (struct collector_listener){start->stream_path ? on_sample : NULL, on_drained, on_each_second,
-                                           start->stream_path != NULL, engines_need_threads(start->options)};
+    listener = (struct collector_listener){on_sample, on_drained, on_each_second, start->stream_path != NULL,
+                                           engines_need_threads(start->options)};
     if (!collector_begin(agent_vm, jni, start->options, into, into == profile, &listener, error))
         return false;
     if (!start->resumes)
@@ -179,6 +184,7 @@ static bool stop_job(JNIEnv *jni, void *unused, struct error *error) {
     engines_stop();
     collector_end(jni);
     running = false;
+    watches_free(&watches);
     return !stream || close_stream(profile, error);
 }
 
@@ -237,6 +243,24 @@ struct profile *session_copy(struct error *error) {
     return NULL;
 }
 
+struct watch_request {
+    int64_t token;
+    struct profile *recent;
+};
+
+static bool watch_job(JNIEnv *jni, void *context, struct error *error) {
+    struct watch_request *request = context;
+    collector_catch_up(jni);
+    request->recent = watches_take(&watches, request->token, &profile->info, clock_now());
+    return request->recent || error_no_memory(error);
+}
+
+struct profile *session_watch(int64_t token, struct error *error) {
+    struct watch_request request = {token, NULL};
+    collector_thread_run(agent_vm, watch_job, &request, error);
+    return request.recent;
+}
+
 static bool rotate_job(JNIEnv *jni, void *context, struct error *error) {
     struct profile **finished = context;
     *finished = switch_profile(jni);
@@ -263,6 +287,7 @@ static bool rotate_stream_job(JNIEnv *jni, void *context, struct error *error) {
         return false;
     }
     collector_switch(jni, next);
+    watches_forget_ids(&watches);
     struct error closing_error;
     if (!close_stream(profile, &closing_error))
         tell_stream_failure(&closing_error);

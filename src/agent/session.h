@@ -21,6 +21,9 @@ bool session_stop(struct error *error);
 /* The profile so far, running or not, for the caller to free. A streamed one is read back from its file. */
 struct profile *session_copy(struct error *error);
 
+/* While it runs: the samples since the last call with this token, for the caller to free. */
+struct profile *session_watch(int64_t token, struct error *error);
+
 /* Makes the stream complete up to now. */
 bool session_flush(struct error *error);
 

@@ -116,6 +116,7 @@ struct options {
     int loglevel; /* enum log_level */
     bool quiet;
     const char *reply;
+    int64_t watch;
 
     uint64_t given[2]; /* a bit for each row of the table */
     char *storage;

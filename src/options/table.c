@@ -101,6 +101,8 @@ const struct option_row option_rows[] = {
         .choices = log_levels),
     ROW(MESSAGES, quiet, FLAG, NULL, "Only warnings and errors.", ),
     ROW(MESSAGES, reply, STRING, "PATH", "For launchers: write this command's answer and messages to this file.", ),
+    ROW(MESSAGES, watch, NUMBER, "N", "For `tagent top`: `dump` only the samples since the last one with the same N.",
+        RANGE(1, INT64_C(1) << 50, "1 to 2^50")),
 };
 
 const char *const unsupported_options[] = {
