@@ -28,7 +28,7 @@ bool client_open(struct client *client, int pid, const char *libpath, struct err
 }
 
 void client_close(struct client *client) {
-    workspace_close(&client->workspace, client->keep_workspace);
+    workspace_close(&client->workspace, false);
     process_close(&client->process);
 }
 

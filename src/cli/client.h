@@ -8,7 +8,6 @@ struct client {
     struct process process;
     struct jvm_facts facts;
     struct workspace workspace;
-    bool keep_workspace;
     const char *libpath; /* the library as the JVM sees it, or NULL; borrowed */
 };
 

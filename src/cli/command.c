@@ -42,7 +42,7 @@ bool command_stop_temporary(struct client *client, struct error *error) {
     if (!command_inspect(client, &kind, error))
         return false;
     if (kind != RECORDING_TEMPORARY)
-        return error_set(error, STATUS_WRONG_STATE, "someone else has stopped the recording");
+        return error_set(error, STATUS_WRONG_STATE, "the recording was stopped meanwhile");
     return client_command(client, "stop,quiet", NULL, error);
 }
 
@@ -51,7 +51,7 @@ bool command_inspect(struct client *client, enum recording_kind *kind, struct er
     bool ok = !client->facts.has_tagent || client_command(client, "status", &status, error);
     const char *file = strstr(buffer_string(&status), "\nfile ");
     if (!text_starts_with(text_of_buffer(&status), "running"))
-        *kind = RECORDING_NONE;
+        *kind = file && strstr(file, "/" WORKSPACE_PREFIX) ? RECORDING_STOPPED_TEMPORARY : RECORDING_NONE;
     else if (!file)
         *kind = RECORDING_WITHOUT_FILE;
     else

@@ -7,8 +7,10 @@
 /* Where in the workspace a temporary recording is written. */
 #define COMMAND_PROFILE_FILE "profile"
 
+/* The last three are running. */
 enum recording_kind {
-    RECORDING_NONE, /* none runs */
+    RECORDING_NONE,
+    RECORDING_STOPPED_TEMPORARY, /* its file is gone */
     RECORDING_WITHOUT_FILE,
     RECORDING_WITH_FILE,
     RECORDING_TEMPORARY, /* this client's own */

@@ -6,13 +6,14 @@
 /* The launcher does not stay, so it is the JVM that writes a file that is given here. */
 static bool begin(struct client *client, const struct request *request, struct buffer *command, struct error *error) {
     const struct options *options = &request->options;
-    request_append_option(command, "file", options->file);
+    enum recording_kind last = RECORDING_NONE;
+    if (request->verb == VERB_RESUME && !options->file && !command_inspect(client, &last, error))
+        return false;
+    request_append_option(command, "file", last == RECORDING_STOPPED_TEMPORARY ? "tagent-%p.collapsed" : options->file);
     if (!client_command(client, buffer_string(command), NULL, error))
         return false;
     if (options->file && !process_shares_path(&client->process, "/"))
         log_info("the JVM has a file system of its own: the file will be under /proc/%d/root", client->process.pid);
-    /* The agent reads the rules again when it writes. */
-    client->keep_workspace = options->rules && !client_shares_file(client, options->rules);
     return true;
 }
 

@@ -68,7 +68,16 @@ static bool check_readable(char *const *paths, size_t count, struct error *error
     return true;
 }
 
-bool inputs_merge(const struct request *request, char *const *paths, size_t count, struct error *error) {
+static void apply_filter(struct profile *profile, const struct name_filter *filter) {
+    for (uint32_t tally = 0; tally < profile->tally_values.count; tally++) {
+        const struct label *label = profile_label(profile, profile_tally(profile, tally)->label);
+        if (!name_filter_selects(filter, profile_text(profile, label->name), profile->threads.items[label->thread].tid))
+            profile->tally_values.items[tally] = (struct tally_value){0};
+    }
+}
+
+bool inputs_merge(const struct request *request, const struct name_filter *filter, char *const *paths, size_t count,
+                  struct error *error) {
     struct merger merger = {.profile = profile_new(MEMORY_LIMIT)};
     merger.collapsed = merger.profile ? collapsed_reader_new(merger.profile) : NULL;
     bool ok = (merger.collapsed || error_no_memory(error)) && check_readable(paths, count, error);
@@ -76,6 +85,8 @@ bool inputs_merge(const struct request *request, char *const *paths, size_t coun
         ok = read_file(&merger, paths[i], error);
     if (merger.collapsed)
         collapsed_reader_free(merger.collapsed);
+    if (ok && filter)
+        apply_filter(merger.profile, filter);
     ok = ok && sink_write_profile(request, merger.profile, error);
     profile_free(merger.profile);
     recordings_free(&merger.recordings);

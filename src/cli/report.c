@@ -15,6 +15,10 @@ static bool refuse_recording_options(const struct options *options, struct error
 bool action_report(struct request *request, struct error *error) {
     struct options *options = &request->options;
     options->threads |= !options_given(options, "threads"); /* names that the input has are kept */
-    return refuse_recording_options(options, error) && sink_check(request, getpid(), error) &&
-           inputs_merge(request, request->operands, (size_t)request->operand_count, error);
+    struct name_filter *filter = NULL;
+    bool ok = refuse_recording_options(options, error) && sink_check(request, getpid(), error) &&
+              name_filter_new(&options->filter, &filter, error) &&
+              inputs_merge(request, filter, request->operands, (size_t)request->operand_count, error);
+    name_filter_free(filter);
+    return ok;
 }

@@ -123,7 +123,7 @@ static bool add_agent_option(struct parser *parser, const char *name, const char
     if (value && is(name, "log") && strcmp(value, "stderr") != 0)
         return add_path(&request->messages, name, value, error);
     const struct option_row *row = find_row(name);
-    if (is(name, "reply") || (row && row->section == SECTION_COMMANDS))
+    if (is(name, "reply") || is(name, "watch") || (row && row->section == SECTION_COMMANDS))
         return error_set(error, STATUS_BAD_OPTION, "--%s is no flag; see tagent --help", name);
     /* An unknown one goes on to the option parser, which suggests the nearest. */
     struct buffer *out = &request->output;

@@ -116,7 +116,7 @@ static bool merge(const struct request *request, const glob_t *files, struct err
         log_info("merging the profiles of %zu JVMs", files->gl_pathc);
     if (wants_jfr(request))
         return concatenate(request, files, error);
-    return inputs_merge(request, files->gl_pathv, files->gl_pathc, error);
+    return inputs_merge(request, NULL, files->gl_pathv, files->gl_pathc, error);
 }
 
 static bool gather(const struct request *request, const struct workspace *workspace, bool has_survivors,

@@ -77,11 +77,12 @@ static bool begin(struct top *top, struct error *error) {
     enum recording_kind kind;
     if (!command_inspect(top->client, &kind, error))
         return false;
-    if (kind != RECORDING_NONE && top->request->recording.length > 0)
+    bool is_running = kind >= RECORDING_WITHOUT_FILE;
+    if (is_running && top->request->recording.length > 0)
         return error_set(error, STATUS_WRONG_STATE,
                          "a recording is already running, and top shows it as it is; leave out %s",
                          top->request->recording.bytes + 1);
-    return (kind != RECORDING_NONE || start_own_recording(top, error)) && fetch_table(top, error);
+    return (is_running || start_own_recording(top, error)) && fetch_table(top, error);
 }
 
 static bool renew(struct top *top, struct error *error) {

@@ -31,7 +31,7 @@ bool workspace_open(struct workspace *workspace, const struct process *owner, co
     uint64_t random;
     if (getrandom(&random, sizeof random, 0) != sizeof random)
         return error_set(error, STATUS_NO_RESOURCES, "cannot get a random number: %m");
-    if (snprintf(workspace->path, sizeof workspace->path, "%s/.tagent-%016" PRIx64, parent, random) >=
+    if (snprintf(workspace->path, sizeof workspace->path, "%s/" WORKSPACE_PREFIX "%016" PRIx64, parent, random) >=
         (int)sizeof workspace->path)
         return error_set(error, STATUS_BAD_FILE, "the path of %.800s is too long", parent);
     workspace->parent = process_open_path(owner, parent);

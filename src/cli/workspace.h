@@ -8,6 +8,9 @@
 #include "base/text.h"
 #include "cli/process.h"
 
+/* Its name begins with this. */
+#define WORKSPACE_PREFIX ".tagent-"
+
 struct workspace {
     const struct process *owner; /* borrowed */
     int parent;
