@@ -33,9 +33,9 @@ final class DroppedSamplesBench implements Benchmark {
     public void run(Trial trial) throws Exception {
         Jvm jvm = trial.jvm(SampleCostBench.OPTIONS).under("taskset", "-c", twoCores());
         try (Child child = jvm.start("SteadyLoad", "2", "60", "3000", "0", "wait")) {
-            Path reply = trial.folder.resolve("status");
-            child.awaitStdout("measured").command("status,reply=" + reply).finish().assertSuccess();
-            String status = Files.readString(reply);
+            Path answer = trial.folder.resolve("status");
+            child.awaitStdout("measured").command("status,file=" + answer).finish().assertSuccess();
+            String status = Files.readString(answer);
             double lost = 0;
             for (String counter : List.of("dropped_ring_full", "dropped_no_memory", "stacks_shed")) {
                 lost += Trial.figureIn(status, counter);

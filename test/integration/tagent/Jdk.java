@@ -2,7 +2,6 @@ package tagent;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -32,14 +31,13 @@ public record Jdk(Path home, int version) {
         return List.of(oldest(), newest()).stream().distinct().toList();
     }
 
+    /** Not every build has a release file. The launcher answers this without starting a JVM. */
     private static Jdk at(Path home) {
-        if (Files.exists(home.resolve("jre/lib/rt.jar"))) {
-            return new Jdk(home, 8);
-        }
         try {
-            Matcher version = Pattern.compile("JAVA_VERSION=\"(\\d+)").matcher(Files.readString(home.resolve("release")));
+            Process java = new ProcessBuilder(home.resolve("bin/java").toString(), "-fullversion").redirectErrorStream(true).start();
+            Matcher version = Pattern.compile("version \"(?:1\\.)?(\\d+)").matcher(new String(java.getInputStream().readAllBytes()));
             if (!version.find()) {
-                throw new IOException("no version in " + home.resolve("release"));
+                throw new IOException("no version from " + home);
             }
             return new Jdk(home, Integer.parseInt(version.group(1)));
         } catch (IOException e) {
