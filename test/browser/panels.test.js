@@ -161,6 +161,8 @@ test("the keyboard alone reaches every panel", async () => {
   assert.equal((await frameAt(2, 0.01))[0], "read");
   await press("r");
   assert.equal((await frameAt(1, 0.01))[0], "copy");
+  await press("e");
+  assert.equal(await page.isVisible("#names"), false);
   await press("/", "h", "a");
   assert.equal(await textOf("#matched"), "52.0% matched");
 });

@@ -9,7 +9,7 @@
 /* clang-format off */
 #define SCRIPTS(X) \
     X(format) X(dom) X(theme) X(tooltip) X(surface) X(regex_compiler) X(regex_search) X(grouping) X(model) X(ranking) \
-    X(store) X(header) X(names) X(time_axis) X(overview) X(lanes) X(call_tree) X(flame) X(methods) X(controls) X(main)
+    X(store) X(header) X(methods) X(names) X(time_axis) X(overview) X(lanes) X(call_tree) X(flame) X(controls) X(main)
 /* clang-format on */
 
 EMBED_FILE(page_html, PAGE "report.html");

@@ -80,6 +80,8 @@ export function connectFlameGraph(store, flame) {
   onKeys(search, { Enter: () => flame.goToNextMatch() });
   byId("reverse").addEventListener("click", () => store.set({ reverse: !settings.reverse }));
   byId("by-name").addEventListener("click", () => store.set({ byName: !settings.byName }));
+  const enlarge = byId("enlarge");
+  enlarge.addEventListener("click", () => (enlarge.ariaPressed = String(enlarge.ariaPressed !== "true")));
   store.watch(["search", "reverse", "byName"], () => {
     if (search.value !== settings.search) search.value = settings.search;
     byId("reverse").ariaPressed = String(settings.reverse);
@@ -105,6 +107,7 @@ export function connectKeys(store, flame) {
     "/": () => edit(byIdAs("search", HTMLInputElement)),
     r: () => byId("reverse").click(),
     n: () => byId("by-name").click(),
+    e: () => byId("enlarge").click(),
     t: () => byId("theme").click(),
     "?": () => byId("show-help").click(),
     Escape: () => {

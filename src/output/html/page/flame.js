@@ -179,7 +179,7 @@ export class FlameGraph {
     );
     showTooltip(at, node.text, [
       `${formatShare(node.value, all)}: ${this.#store.describe(node)}`,
-      isFunction && !this.#store.settings.reverse
+      isFunction && own > 0 && !this.#store.settings.reverse
         ? `${formatShare(own, node.samples)} of that in the frame itself`
         : "",
       isFunction ? types.join(", ") : "",

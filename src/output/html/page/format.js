@@ -76,5 +76,5 @@ export function printable(text) {
  * @param {string} text
  */
 export function withoutPackage(text) {
-  return text.replace(/^(?:[a-z_][a-z0-9_]*[./])+(?=[A-Za-z_$][^./(]*[./])/, "");
+  return text.replace(/^(?:[a-z_][a-z0-9_]*[./])+(?=[A-Z_$][^./(]*[./]|package\$)/, "");
 }

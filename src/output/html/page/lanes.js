@@ -186,7 +186,7 @@ export class Lanes {
       if (width === 1 && left === lastLeft && !isOutlined) continue;
       lastLeft = left;
       pen.fillStyle = pen.strokeStyle = themeColour(grouping.groupOf[band.instance.id].colour);
-      pen.globalAlpha = isChosen ? 0.28 : 0.12;
+      pen.globalAlpha = isChosen && lane.instances.size > 1 ? 0.28 : 0.12;
       pen.fillRect(left, y, width, BAND_HEIGHT);
       pen.globalAlpha = 1;
       if (band === cursor) pen.strokeStyle = themeColour("text");
@@ -220,9 +220,10 @@ export class Lanes {
       if (this.#store.isChosen(instance)) bin.instance = instance;
       bins.set(index, bin);
     }
+    const room = lane.instances.size > 1 ? ACTIVITY_HEIGHT : BAND_HEIGHT; // a lone name is not written on its band
     for (const [index, { load, instance }] of bins) {
       const [left, right] = [index, index + 1].map((edge) => Math.round(scale.x(edge * binLength)));
-      const tall = clamp(load * ACTIVITY_HEIGHT, 1, ACTIVITY_HEIGHT);
+      const tall = clamp(load * room, 1, room);
       pen.globalAlpha = this.#store.isChosen(instance) ? 1 : 0.4;
       pen.fillStyle = themeColour(settings.grouping.groupOf[instance].colour);
       pen.fillRect(left, bottom - tall, right - left, tall);

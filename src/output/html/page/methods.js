@@ -10,6 +10,18 @@ import { hottestFunctions } from "./ranking.js";
 const METHODS_SHOWN = 30;
 
 /**
+ * A frame's text without its package. Where room is short, the class is cut before the method is.
+ * @param {string} text
+ */
+export function methodLabel(text) {
+  const [, holder = "", method = withoutPackage(text)] =
+    /^([^(]+)((?:\.|::)[\w$<>~]+(?:\(.*)?)$/.exec(withoutPackage(text)) ?? [];
+  const label = element("div", "method", element("span", "holder", holder), element("span", "", method));
+  label.title = text;
+  return label;
+}
+
+/**
  * @param {Store} store
  * @param {(text: string) => void} onPick
  */
@@ -19,13 +31,7 @@ export function showMethods(store, onPick) {
     const all = store.amount(store.chosenInstances).value;
     const hottest = hottestFunctions(store.model, store.counts, store.chosenInstances).slice(0, METHODS_SHOWN);
     const items = hottest.map(({ text, value }) => {
-      const button = element(
-        "button",
-        "",
-        element("span", "percent", formatShare(value, all)),
-        element("span", "clipped", withoutPackage(text)),
-      );
-      button.title = text;
+      const button = element("button", "", element("span", "percent", formatShare(value, all)), methodLabel(text));
       button.style.setProperty("--share", `${(100 * value) / all}%`);
       button.addEventListener("click", () => onPick(text));
       return element("li", "", button);

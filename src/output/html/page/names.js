@@ -1,5 +1,6 @@
 import { byId, byIdAs, element, onKeys, swatch } from "./dom.js";
 import { formatCount, formatDuration, formatShare, plural, withoutPackage } from "./format.js";
+import { methodLabel } from "./methods.js";
 import { FEW_SAMPLES, hottestFunctions, rankGroups } from "./ranking.js";
 
 /** @import { Group, Rank } from "./ranking.js" */
@@ -108,9 +109,9 @@ export class NamesTable {
       { title: "Outlier", style: "outlier", key: (rank) => rank.outlier, cell: outlierCell },
       {
         title: "Hottest method",
-        style: "hottest clipped",
-        key: (rank) => this.#hottest(rank),
-        cell: (rank) => this.#hottest(rank),
+        style: "hottest",
+        key: (rank) => withoutPackage(this.#hottest(rank)),
+        cell: (rank) => methodLabel(this.#hottest(rank)),
       },
     ];
   }
@@ -130,7 +131,7 @@ export class NamesTable {
   /** @param {Rank} rank */
   #hottest({ group, instance }) {
     const { model, counts } = this.#store;
-    return withoutPackage(hottestFunctions(model, counts, instance ? [instance] : group.instances)[0]?.text ?? "");
+    return hottestFunctions(model, counts, instance ? [instance] : group.instances)[0]?.text ?? "";
   }
 
   /** @param {Rank} rank */
