@@ -1,5 +1,7 @@
 #include "collect/stack_comparison.h"
 
+#include <inttypes.h>
+
 #include "base/log.h"
 
 enum {
@@ -62,4 +64,9 @@ void stack_comparison_check(const struct profile *profile, struct stack walked, 
         counter_add(COUNTER_WALKS_DIFFERING, 1);
         log_difference(profile, walked, reference);
     }
+}
+
+void stack_comparison_report(void) {
+    log_info("%" PRIu64 " of %" PRIu64 " stacks differ from AsyncGetCallTrace's",
+             (uint64_t)counter_values[COUNTER_WALKS_DIFFERING], (uint64_t)counter_values[COUNTER_WALKS_COMPARED]);
 }

@@ -164,6 +164,9 @@ void stack_resolver_forget_profile(void) {
 }
 
 void stack_resolver_release(void) {
+    if (setup.walks && setup.asgct.function)
+        stack_comparison_report();
+    setup.asgct.function = NULL;
     asgct_stop();
     java_frames_forget();
     stub_names_release();
