@@ -416,7 +416,7 @@ uintptr_t walk_interrupted_thread(struct java_walk *walk, const void *ucontext) 
     walk->outcome = WALK_NO_CALLER;
     bool in_native_code = !code_cache_contains(layout, at.pc);
     struct java_frame anchor = walk_read_anchor(walk, walk->thread + layout->thread.anchor);
-    if (anchor.sp != 0 && from_anchor(walk, &at, anchor))
+    if (walk_can_read(walk, anchor.sp) && from_anchor(walk, &at, anchor))
         return in_native_code ? anchor.sp : 0;
     if (!in_native_code && (from_generated_code(walk, &at) || !may_have_native_caller(walk)))
         return 0;
