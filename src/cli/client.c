@@ -1,7 +1,6 @@
 #include "cli/client.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 #include "base/array.h"
 #include "cli/attach.h"
@@ -113,8 +112,4 @@ bool client_command(struct client *client, const char *options, struct buffer *a
     buffer_free(&unwanted);
     buffer_free(&load.bytes);
     return ok;
-}
-
-bool client_shares_file(const struct client *client, const char *path) {
-    return client->process.uid == geteuid() && process_shares_path(&client->process, path);
 }

@@ -17,6 +17,3 @@ void client_close(struct client *client);
 
 /* Replaces `answer`, which may be NULL. The agent's error becomes `error`, and its other messages go to stderr. */
 bool client_command(struct client *client, const char *options, struct buffer *answer, struct error *error);
-
-/* Whether the JVM runs as our user and sees the same file at this absolute path. */
-bool client_shares_file(const struct client *client, const char *path);

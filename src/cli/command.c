@@ -10,13 +10,10 @@
 bool command_append_output(struct buffer *command, struct client *client, const struct request *request,
                            struct error *error) {
     buffer_printf(command, "%s%s", buffer_string(&request->output), buffer_string(&request->messages));
-    const char *rules = request->options.rules;
-    if (rules && !client_shares_file(client, rules)) {
-        if (!workspace_put_copy(&client->workspace, "rules", rules, error))
+    if (request->options.rules) {
+        if (!workspace_put(&client->workspace, "rules", request->options.rules_text, error))
             return false;
         buffer_printf(command, ",rules=%s/rules", client->workspace.path);
-    } else {
-        request_append_option(command, "rules", rules);
     }
     return !command->failed || error_no_memory(error);
 }

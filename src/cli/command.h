@@ -16,7 +16,7 @@ enum recording_kind {
     RECORDING_TEMPORARY, /* this client's own */
 };
 
-/* Appends the request's options for output, apart from `file`. A JVM that may not see the rules gets a copy. */
+/* Appends the request's options for output, apart from `file`. The JVM gets a copy of the rules file. */
 bool command_append_output(struct buffer *command, struct client *client, const struct request *request,
                            struct error *error);
 

@@ -2,6 +2,7 @@
 #include "cli/actions.h"
 #include "cli/command.h"
 #include "cli/sink.h"
+#include "output/output.h"
 
 /* The launcher does not stay, so it is the JVM that writes a file that is given here. */
 static bool begin(struct client *client, const struct request *request, struct buffer *command, struct error *error) {
@@ -10,8 +11,9 @@ static bool begin(struct client *client, const struct request *request, struct b
     if (request->verb == VERB_RESUME && !options->file && !command_inspect(client, &last, error))
         return false;
     request_append_option(command, "file", last == RECORDING_STOPPED_TEMPORARY ? "tagent-%p.collapsed" : options->file);
-    if (!client_command(client, buffer_string(command), NULL, error))
+    if (!output_check_options(options, error) || !client_command(client, buffer_string(command), NULL, error))
         return false;
+    log_info("recording; 'tagent stop %d' writes the profile", client->process.pid);
     if (options->file && !process_shares_path(&client->process, "/"))
         log_info("the JVM has a file system of its own: the file will be under /proc/%d/root", client->process.pid);
     return true;
@@ -32,10 +34,11 @@ static bool fetch(struct client *client, const struct request *request, struct b
     return ok;
 }
 
-static bool ask(struct client *client, const struct buffer *command, struct error *error) {
+static bool ask(struct client *client, const struct request *request, const struct buffer *command,
+                struct error *error) {
     struct buffer answer = {0};
-    bool ok =
-        client_command(client, buffer_string(command), &answer, error) && sink_print(text_of_buffer(&answer), error);
+    bool ok = client_command(client, buffer_string(command), &answer, error) &&
+              sink_write(request, client->process.pid, text_of_buffer(&answer), error);
     buffer_free(&answer);
     return ok;
 }
@@ -45,7 +48,7 @@ bool action_control(struct client *client, const struct request *request, struct
     bool fetches = verb == VERB_STOP || verb == VERB_DUMP;
     /* An agent cannot be unloaded, so none is loaded just to be told this. */
     if (!client->facts.has_tagent && verb == VERB_STATUS)
-        return sink_print(text_of("idle (tagent is not loaded)\n"), error);
+        return sink_write(request, client->process.pid, text_of("idle (tagent is not loaded)\n"), error);
     if (!client->facts.has_tagent && fetches)
         return error_set(error, STATUS_WRONG_STATE, "nothing was recorded in JVM %d; 'tagent start' begins a recording",
                          client->process.pid);
@@ -55,7 +58,7 @@ bool action_control(struct client *client, const struct request *request, struct
     if (ok && (verb == VERB_START || verb == VERB_RESUME))
         ok = begin(client, request, &command, error);
     else if (ok)
-        ok = fetches ? fetch(client, request, &command, error) : ask(client, &command, error);
+        ok = fetches ? fetch(client, request, &command, error) : ask(client, request, &command, error);
     buffer_free(&command);
     return ok;
 }

@@ -46,24 +46,19 @@ static bool export_agent(const struct buffer *options, struct error *error) {
     return ok || error_no_memory(error);
 }
 
-static bool wants_jfr(const struct request *request) {
-    return options_format(&request->options) == FORMAT_JFR;
-}
-
 /* Without a workspace, each JVM writes the user's file itself. */
 static bool run_with_agent(const struct request *request, const struct workspace *workspace,
                            struct child_result *result, struct error *error) {
     struct buffer options = {0};
     buffer_printf(&options, "start%s%s%s", workspace ? ",quiet" : "", buffer_string(&request->recording),
                   buffer_string(&request->messages));
-    if (!workspace || wants_jfr(request)) {
+    if (workspace) {
+        command_append_file(&options, workspace->path, "%p-%t.jfr");
+    } else {
         buffer_append_string(&options, buffer_string(&request->output));
         request_append_option(&options, "rules", request->options.rules);
-    }
-    if (workspace)
-        command_append_file(&options, workspace->path, "%p-%t.jfr");
-    else
         request_append_option(&options, "file", request->options.file);
+    }
     bool ok = export_agent(&options, error) && child_run(request->operands, result, error);
     buffer_free(&options);
     return ok;
@@ -86,9 +81,9 @@ static void stop_survivor(const char *file, const struct workspace *workspace) {
         return;
     bool is_ours = environment_has(&process, strrchr(workspace->path, '/'));
     process_close(&process);
-    struct client client;
     if (!is_ours)
         return;
+    struct client client;
     bool stopped = client_open(&client, pid, NULL, &error);
     if (stopped) {
         stopped = client_command(&client, "stop,quiet", NULL, &error) || error.status == STATUS_WRONG_STATE;
@@ -100,22 +95,20 @@ static void stop_survivor(const char *file, const struct workspace *workspace) {
         log_warn("JVM %d outlives the command, and may still record: %s", pid, error.message);
 }
 
-/* JFR files may simply follow each other. */
-static bool concatenate(const struct request *request, const glob_t *files, struct error *error) {
-    struct buffer all = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < files->gl_pathc; i++)
-        ok = file_read(files->gl_pathv[i], LARGEST_JFR, &all, error);
-    ok = ok && sink_write(request, getpid(), text_of_buffer(&all), error);
-    buffer_free(&all);
+static bool copy_out(const struct request *request, const char *path, struct error *error) {
+    struct buffer content = {0};
+    bool ok =
+        file_read(path, LARGEST_JFR, &content, error) && sink_write(request, getpid(), text_of_buffer(&content), error);
+    buffer_free(&content);
     return ok;
 }
 
 static bool merge(const struct request *request, const glob_t *files, struct error *error) {
     if (files->gl_pathc > 1)
         log_info("merging the profiles of %zu JVMs", files->gl_pathc);
-    if (wants_jfr(request))
-        return concatenate(request, files, error);
+    bool is_reshaped = request->output.length > 0 || request->options.rules;
+    if (files->gl_pathc == 1 && !is_reshaped && options_format(&request->options) == FORMAT_JFR)
+        return copy_out(request, files->gl_pathv[0], error);
     return inputs_merge(request, NULL, files->gl_pathv, files->gl_pathc, error);
 }
 

@@ -89,6 +89,14 @@ static bool renew(struct top *top, struct error *error) {
     return command_stop_temporary(top->client, error) && begin(top, error);
 }
 
+/* The recording may be that of another top, which is just renewing it. */
+static bool fetch_after_pause(struct top *top, struct error *error) {
+    if (error->status != STATUS_WRONG_STATE || top->own_since)
+        return false;
+    interrupt_sleep(NS_PER_S);
+    return fetch_table(top, error);
+}
+
 static bool show_until_end(struct top *top, struct error *error) {
     int64_t end = top->request->duration ? clock_now() + top->request->duration : INT64_MAX;
     for (int64_t next = clock_now(); next < end;) {
@@ -97,7 +105,7 @@ static bool show_until_end(struct top *top, struct error *error) {
             interrupt_sleep(MIN(next - clock_now(), NS_PER_S));
         if (interrupt_count() > 0)
             break;
-        if (!fetch_table(top, error))
+        if (!fetch_table(top, error) && !fetch_after_pause(top, error))
             return false;
         if (!show_table(top))
             break;
@@ -123,7 +131,7 @@ bool action_top(struct client *client, const struct request *request, struct err
     struct error later;
     if (!ok && error->status == STATUS_NO_JVM && process_is_ending(&client->process))
         error_format(error, STATUS_NO_JVM, "JVM %d has ended", client->process.pid);
-    else if (top.own_since && !command_stop_temporary(client, &later))
+    else if (top.own_since && !command_stop_temporary(client, &later) && later.status != STATUS_WRONG_STATE)
         log_warn("%s", later.message);
     buffer_free(&top.table);
     return ok;

@@ -1,6 +1,7 @@
 #include "cli/workspace.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,7 +24,14 @@ static bool make_folder(struct workspace *workspace) {
         workspace->folder =
             openat(workspace->parent, folder_name(workspace), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     process_leave_user();
-    return workspace->folder >= 0;
+    if (workspace->folder < 0)
+        return false;
+    struct stat status;
+    if (fstat(workspace->folder, &status) == 0 && status.st_uid == workspace->owner->uid)
+        return true;
+    close(workspace->folder); /* someone has swapped it */
+    errno = EPERM;
+    return false;
 }
 
 bool workspace_open(struct workspace *workspace, const struct process *owner, const char *parent, struct error *error) {

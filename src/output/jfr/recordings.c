@@ -37,7 +37,9 @@ int64_t recordings_begin_chunk(struct recordings *recordings, struct profile_inf
     start = (start + (uint64_t)recordings->shift) % CONSTANTS_TIME_LIMIT;
     info->start = is_first ? (int64_t)start : MIN(info->start, (int64_t)start);
     info->end = MAX(info->end, (int64_t)((start + header_field(header, HEADER_DURATION)) % CONSTANTS_TIME_LIMIT));
-    return (int64_t)((uint64_t)origin + (uint64_t)recordings->shift);
+    origin = (int64_t)(((uint64_t)origin + (uint64_t)recordings->shift) % CONSTANTS_TIME_LIMIT);
+    info->jvm_start = is_first ? origin : MIN(info->jvm_start, origin);
+    return origin;
 }
 
 static void read_jvm(struct recordings *recordings, struct profile_info *info, struct cursor *fields) {

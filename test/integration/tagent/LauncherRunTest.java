@@ -6,8 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -52,14 +56,28 @@ class LauncherRunTest {
         assertEquals(0, tmp.toFile().list().length);
     }
 
+    /** The first words of the names that a method was sampled under. */
+    static Set<String> namesIn(List<RecordedEvent> samples, String type, String method) {
+        return samples.stream()
+                .filter(sample -> sample.getStackTrace().getFrames().stream().map(frame -> frame.getMethod())
+                        .anyMatch(called -> called.getName().equals(method) && called.getType().getName().equals(type)))
+                .map(sample -> sample.getThread("sampledThread").getJavaName().split(" ")[0])
+                .collect(Collectors.toSet());
+    }
+
     @Test
     void jfrOfSeveralJvmsIsOneFileThatReportReadsBack() throws Exception {
+        Instant before = Instant.now();
         runScript(Jdk.newest(), "-i 5ms -f out.jfr", "\"$JAVA\" Jobs 300; \"$JAVA\" Work 300").assertSuccess();
-        long samples = RecordingFile.readAllEvents(folder.resolve("out.jfr")).stream()
-                .filter(event -> event.getEventType().getName().equals("jdk.ExecutionSample")).count();
+        Instant after = Instant.now();
+        List<RecordedEvent> samples = RecordingFile.readAllEvents(folder.resolve("out.jfr")).stream()
+                .filter(event -> event.getEventType().getName().equals("jdk.ExecutionSample")).toList();
+        assertTrue(samples.stream().map(RecordedEvent::getStartTime).allMatch(time -> time.isAfter(before) && time.isBefore(after)));
+        assertEquals(Set.of("main"), namesIn(samples, "Work", "main"));
+        assertEquals(Set.of("big"), namesIn(samples, "Jobs", "big"));
         tagent.stdout("report", "-f", "out.collapsed", "out.jfr");
         tagent.assertJobs("out.collapsed");
-        assertEquals(samples, Collapsed.read(folder.resolve("out.collapsed")).total());
+        assertEquals(samples.size(), Collapsed.read(folder.resolve("out.collapsed")).total());
         String summary = tagent.stdout("report", "out.jfr");
         assertTrue(summary.contains("itimer") && summary.contains("5 ms"), summary);
     }

@@ -77,6 +77,8 @@ class LauncherTest {
             Files.writeString(folder.resolve("my.rules"), "group (big|small) job => $1 ones\n");
             String summary = tagent.stdout("-d", "700ms", "--rules", "my.rules", "--filter", "BIG*", jvm);
             assertTrue(summary.contains("big ones") && !summary.contains("small"), summary);
+            tagent.stdout("resume", jvm); // although the folder of that recording's file is gone
+            assertTrue(tagent.stdout("stop", "-o", "summary", jvm).contains("big ones"));
             assertEquals(new Result(0, "ready\n", ""), jvm.finish());
         }
     }
