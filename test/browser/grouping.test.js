@@ -123,7 +123,8 @@ test("the box and the option agree on random rules", async () => {
 
 test("a bad rule leaves the last good grouping in place", async () => {
   await open(report);
-  assert.equal(await page.inputValue("#group"), "auto", "many names open grouped");
+  assert.equal(await page.inputValue("#group"), "", "these names are too unlike to open with auto");
+  await page.click("#group-auto");
   const before = await rows("Name");
   await page.fill("#group", "stage (");
   assert.match(await textOf("#group-error"), /a \( is not closed/);

@@ -73,6 +73,19 @@ test("method names lose their package, and nothing else", async () => {
   ]);
 });
 
+test("a click on a hot method finds that method alone", async () => {
+  await open(
+    new Recording()
+      .task(1, "main", [
+        ["A$1.write", 30],
+        ["A$1.writeAll", 10],
+      ])
+      .render("flamegraph"),
+  );
+  await page.click("#methods button");
+  assert.equal(await textOf("#matched"), "75.0% matched");
+});
+
 test("an empty profile says so", async () => {
   await open(new Recording().render("flamegraph"));
   assert.equal(await textOf("#notes"), "There are no samples to show.");

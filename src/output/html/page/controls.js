@@ -7,10 +7,20 @@ import { applyTheme } from "./theme.js";
 // The boxes, buttons and keys that change the settings.
 
 /** @import { FlameGraph } from "./flame.js" */
+/** @import { Model } from "./model.js" */
 /** @import { Store } from "./store.js" */
 
-/** With more names than this and no group, the page opens with `auto`. */
 const MANY_NAMES = 20;
+
+/**
+ * Whether to open with `auto`: there are many names, nobody has grouped them, and it leaves at most half.
+ * @param {Model} model
+ */
+function needsFolding(model) {
+  const { names } = model.data;
+  if (names.length <= MANY_NAMES || names.some((name) => name.grouped)) return false;
+  return groupNames(model, parseRules("auto")).groups.length <= names.length / 2;
+}
 
 /** @param {Store} store */
 export function connectGrouping(store) {
@@ -33,8 +43,7 @@ export function connectGrouping(store) {
     box.value = box.value.trim() === "auto" ? "" : "auto";
     regroup();
   });
-  const { names } = store.model.data;
-  box.value = names.length > MANY_NAMES && !names.some((name) => name.grouped) ? "auto" : "";
+  box.value = needsFolding(store.model) ? "auto" : "";
   regroup();
 }
 

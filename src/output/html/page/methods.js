@@ -23,7 +23,7 @@ export function methodLabel(text) {
 
 /**
  * @param {Store} store
- * @param {(text: string) => void} onPick
+ * @param {(search: string) => void} onPick gets a search for exactly that method
  */
 export function showMethods(store, onPick) {
   byId("legend").append(...FRAME_TYPES.map(({ title, colour }) => element("li", "", swatch(colour), title)));
@@ -33,7 +33,7 @@ export function showMethods(store, onPick) {
     const items = hottest.map(({ text, value }) => {
       const button = element("button", "", element("span", "percent", formatShare(value, all)), methodLabel(text));
       button.style.setProperty("--share", `${(100 * value) / all}%`);
-      button.addEventListener("click", () => onPick(text));
+      button.addEventListener("click", () => onPick(`^${text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")}$`));
       return element("li", "", button);
     });
     byId("methods").replaceChildren(...items);

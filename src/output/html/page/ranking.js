@@ -48,8 +48,6 @@ export function groupNames(model, rules) {
   const byKey = new Map();
   /** @type {Map<Name, Group>} */
   const byName = new Map();
-  /** @type {Map<Group, number>} */
-  const samples = new Map();
   for (const name of model.data.names) {
     const grouped = applyRules(rules, name);
     const shown = grouped === null ? name : { ...name, text: grouped, tid: 0 };
@@ -64,13 +62,17 @@ export function groupNames(model, rules) {
     };
     byKey.set(key, group);
     byName.set(name, group);
-    samples.set(group, (samples.get(group) ?? 0) + name.samples);
   }
   const groupOf = model.instances.map((instance) => /** @type {Group} */ (byName.get(instance.name)));
   for (const instance of model.instances) groupOf[instance.id].instances.push(instance);
-  const largest = [...samples].sort((a, b) => b[1] - a[1]).slice(0, SERIES_COLOURS);
-  largest.forEach(([group], place) => (group.colour = `series-${place}`));
-  return { groups: [...byKey.values()], groupOf };
+  const groups = [...byKey.values()];
+  // Colours go to the groups that ran most, or else idle threads would take them all in a wall-clock profile.
+  const running = groups
+    .map(({ instances }) => amountOf(model, model.tallies.count, instances))
+    .map(({ samples, sleeping }) => samples - sleeping);
+  const busiest = groups.toSorted((a, b) => running[b.id] - running[a.id]).slice(0, SERIES_COLOURS);
+  busiest.forEach((group, place) => (group.colour = `series-${place}`));
+  return { groups, groupOf };
 }
 
 /**
