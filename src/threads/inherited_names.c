@@ -21,7 +21,7 @@ static _Atomic uint32_t *place_of(struct text os_name, uint32_t *hash) {
     return &recent_hashes[whole % COUNT_OF(recent_hashes)];
 }
 
-void inherited_names_note(struct raw_name name) {
+struct name_note inherited_names_prepare(struct raw_name name) {
     /* HotSpot hands the kernel modified UTF-8, which encodes each unit by itself. */
     const uint16_t *units = name.bytes;
     char bytes[OS_NAME_LENGTH + 3];
@@ -37,10 +37,16 @@ void inherited_names_note(struct raw_name name) {
         bytes[length++] = (char)((unit >= 0x800 ? 0x80 : 0xc0) | (unit >> 6 & 0x3f));
         bytes[length++] = (char)(0x80 | (unit & 0x3f));
     }
-    uint32_t hash;
-    _Atomic uint32_t *place = place_of((struct text){bytes, MIN(length, OS_NAME_LENGTH)}, &hash);
-    if (atomic_load_explicit(place, memory_order_relaxed) != hash) /* pool threads share a prefix, and so this line */
-        atomic_store_explicit(place, hash, memory_order_relaxed);
+    struct name_note note;
+    note.place = place_of((struct text){bytes, MIN(length, OS_NAME_LENGTH)}, &note.hash);
+    __builtin_prefetch((const void *)note.place);
+    return note;
+}
+
+void inherited_names_note(struct name_note note) {
+    /* Pool threads share a prefix, and so this cache line. */
+    if (note.place && atomic_load_explicit(note.place, memory_order_relaxed) != note.hash)
+        atomic_store_explicit(note.place, note.hash, memory_order_relaxed);
 }
 
 void inherited_names_note_process(void) {

@@ -7,8 +7,15 @@
 #include "base/text.h"
 #include "signal/raw_name.h"
 
-/* Takes a Java thread's whole name, in UTF-16. */
-void inherited_names_note(struct raw_name name);
+/* A zeroed note notes nothing. */
+struct name_note {
+    _Atomic uint32_t *place;
+    uint32_t hash;
+};
+
+/* Takes a Java thread's whole name, in UTF-16. Work between the two steps hides the table's cache miss. */
+struct name_note inherited_names_prepare(struct raw_name name);
+void inherited_names_note(struct name_note note);
 
 /* Once, when tracking begins. */
 void inherited_names_note_process(void);

@@ -28,7 +28,7 @@ static void add_thread(JNIEnv *jni, jthread object, void *vm_thread, int32_t tid
     struct raw_name name = thread_object_name(jni, object, units);
     int64_t java_id = thread_object_id(jni, object);
     jobject reference = (*jni)->NewGlobalRef(jni, object);
-    inherited_names_note(name);
+    inherited_names_note(inherited_names_prepare(name));
 
     registry_lock();
     struct thread *thread = registry_find_java(vm_thread);

@@ -14,11 +14,11 @@ EMBED_FILE(boot_class, "build/boot/" BOOT_CLASS ".class");
 static void(JNICALL *set_native_name)(JNIEnv *jni, jobject thread, jstring name);
 static bool installed;
 
-static void record_rename(JNIEnv *jni, jobject object, jstring string) {
+static void record_rename(JNIEnv *jni, jobject object, jstring string, struct name_note *note) {
     uint16_t units[NAME_MAX_UNITS];
     struct raw_name name = thread_object_read_string(jni, string, units);
     void *vm_thread = thread_object_vm_thread(jni, object);
-    inherited_names_note(name);
+    *note = inherited_names_prepare(name);
 
     struct thread *thread = registry_self();
     if (thread && thread->slot.vm_thread == vm_thread) {
@@ -35,9 +35,11 @@ static void record_rename(JNIEnv *jni, jobject object, jstring string) {
 }
 
 static void JNICALL on_set_native_name(JNIEnv *jni, jobject object, jstring name) {
+    struct name_note note = {0};
     if (name)
-        record_rename(jni, object, name);
+        record_rename(jni, object, name, &note);
     set_native_name(jni, object, name);
+    inherited_names_note(note);
 }
 
 static void JNICALL bind_hook(JNIEnv *jni, jclass boot, jclass thread_class) {
