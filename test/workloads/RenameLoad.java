@@ -1,33 +1,66 @@
 import java.util.Arrays;
+import java.util.function.Consumer;
 
-/** Renames its thread in a loop. Arguments: "cost", for the CPU of one call; or "unique" and a number of names. */
-public final class RenameLoad {
-    private RenameLoad() {}
+/**
+ * A thread that renames itself in a loop. Arguments: "unique" and a number of names; or "cost", for the CPU of one call.
+ * That drifts by more than an agent adds, so it is also given relative to a reference that runs in turns with it: the
+ * JVM's own part of a rename, bound to a method that no agent hooks.
+ */
+public final class RenameLoad extends Thread {
+    private static final int BATCHES = 601;
 
-    private static void measureCost() {
+    private final String[] arguments;
+
+    private RenameLoad(String[] arguments) {
+        this.arguments = arguments;
+    }
+
+    private static native void bindReference();
+
+    private native void setNameUnhooked(String name);
+
+    private static double costOf(Consumer<String> rename, String[] names) {
+        long start = Meter.threadCpu();
+        for (String name : names) {
+            rename.accept(name);
+        }
+        return (Meter.threadCpu() - start) / (double) names.length;
+    }
+
+    private static double median(double[] values) {
+        Arrays.sort(values);
+        return values[values.length / 2];
+    }
+
+    private void measureCost() {
         String[] names = new String[1000];
         Arrays.setAll(names, i -> "request-" + i + " GET /cart/items");
-        double[] batches = new double[1000];
-        for (int batch = 0; batch < batches.length; batch++) {
-            long start = Meter.threadCpu();
-            for (String name : names) {
-                Thread.currentThread().setName(name);
+        double[] costs = new double[BATCHES];
+        double[] relative = new double[BATCHES];
+        for (int batch = 0; batch < BATCHES; batch++) {
+            costs[batch] = costOf(this::setName, names);
+            if (batch == 0) {
+                bindReference(); // Meter has loaded the library by now
             }
-            batches[batch] = (Meter.threadCpu() - start) / (double) names.length;
+            relative[batch] = costs[batch] / costOf(this::setNameUnhooked, names);
         }
-        Arrays.sort(batches);
-        Meter.print("rename", batches[batches.length / 2]);
+        Meter.print("rename", median(costs));
+        Meter.print("relative", median(relative));
     }
 
-    private static void useUniqueNames(int count) {
-        for (int i = 0; i < count; i++) {
-            Thread.currentThread().setName("request-" + i + " GET /cart/items");
+    @Override
+    public void run() {
+        if (arguments[0].equals("cost")) {
+            measureCost();
+            return;
+        }
+        for (int i = 0, count = Integer.parseInt(arguments[1]); i < count; i++) {
+            setName("request-" + i + " GET /cart/items");
         }
     }
 
-    public static void main(String[] arguments) throws InterruptedException {
-        // HotSpot passes no name of the main thread on to the system, which makes renaming it untypically cheap.
-        Work.start("worker", arguments[0].equals("cost") ? RenameLoad::measureCost
-                : () -> useUniqueNames(Integer.parseInt(arguments[1]))).join();
+    // HotSpot passes no name of the main thread on to the system, which makes renaming it untypically cheap.
+    public static void main(String[] arguments) {
+        new RenameLoad(arguments).start();
     }
 }

@@ -83,8 +83,9 @@ public final class SteadyLoad {
     public static void main(String[] arguments) throws InterruptedException {
         int busy = Integer.parseInt(arguments[0]);
         int frames = Integer.parseInt(arguments[1]) - FRAMES_AROUND;
-        Meter.parkThreads(Integer.parseInt(arguments[3]));
         compileTheLoop();
+        Meter.parkThreads(Integer.parseInt(arguments[3]));
+        long allParked = System.nanoTime();
         CyclicBarrier barrier = new CyclicBarrier(busy + 1);
         AtomicLong threadCpu = new AtomicLong();
         SteadyLoad[] loads = new SteadyLoad[busy];
@@ -114,6 +115,7 @@ public final class SteadyLoad {
         Meter.print("thread_cpu", threadCpu.get());
         Meter.print("thread_overhead", threadCpu.get() - work);
         Meter.print("process_overhead", processCpu - work);
+        Meter.print("parked", System.nanoTime() - allParked);
         if (arguments.length > 4) {
             System.out.println("measured");
             Work.readLine();

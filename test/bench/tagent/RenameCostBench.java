@@ -15,18 +15,20 @@ final class RenameCostBench implements Benchmark {
 
     @Override
     public int rounds() {
-        return 9;
+        return 7;
     }
 
     @Override
     public void run(Trial trial) throws Exception {
-        trial.record("rename", trial.measure(trial.jvm("event=itimer,threads"), "RenameLoad", "cost").printed("rename"));
+        Trial.Usage usage = trial.measure(trial.jvm("event=itimer,threads"), "RenameLoad", "cost");
+        trial.record("rename", usage.printed("rename"));
+        trial.record("relative", usage.printed("relative"));
     }
 
     @Override
     public void report(Report report) {
         report.row("CPU of one setName, ns", "rename");
-        report.row("added to it, %", profiler -> report.added(profiler, "rename").over(report.of(Profiler.NONE, "rename")).times(100))
+        report.row("added to it, %", profiler -> report.added(profiler, "relative").over(report.of(Profiler.NONE, "relative")).times(100))
                 .atMost(20);
     }
 }

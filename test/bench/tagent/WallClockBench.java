@@ -28,9 +28,9 @@ final class WallClockBench implements Benchmark {
         Collapsed profile = trial.profile();
         double due = (double) MILLIS / INTERVAL_MILLIS;
         trial.record("busy", 100 * profile.having("SteadyLoad.measured").total() / (2 * due));
-        // Parked threads live a little longer than the busy ones work, so this can exceed 100.
+        double dueToYoungest = usage.printed("parked") / 1e6 / INTERVAL_MILLIS;
         Collection<Long> parked = profile.named("parked-\\d+").byName().values();
-        trial.record("parked", parked.size() < PARKED ? 0 : 100 * parked.stream().min(Long::compare).orElseThrow() / due);
+        trial.record("parked", parked.size() < PARKED ? 0 : 100 * parked.stream().min(Long::compare).orElseThrow() / dueToYoungest);
     }
 
     @Override
