@@ -44,7 +44,8 @@ class StackChurnTest {
     @EachJdk
     void stackOverflowsStayExceptionsAndJniChecksStaySilent(Jdk jdk) throws Exception {
         Collapsed main = churn(new Jvm(jdk, folder).flags("-Xcheck:jni"), ",jstackdepth=100", "Churn", "600", "overflow");
-        assertTrue(result.stdout().matches("unloaded \\d+\n"), result.stdout());
+        // JDK 8's launcher has warnings of its own.
+        assertEquals(new Jvm(jdk, folder).flags("-Xcheck:jni").run("Churn", "0", "overflow").stdout(), result.stdout());
         assertRare(0, "not cut at 100", main.having("[truncated]"), line -> !line.frames().get(0).equals("[truncated]")
                 || line.frames().stream().filter(frame -> frame.matches("(Churn|java/.*)\\..*")).count() != 100);
     }
