@@ -54,7 +54,7 @@ public final class Churn {
         sink = task.applyAsLong(300_000);
     }
 
-    private static void unload() throws Exception {
+    static void unload() throws Exception {
         callEven(instance(new Loader().define(renamed("ChurnTask", "ChurnTask", "ChurnEven"))));
         System.gc();
         callOdd(instance(new Loader().define(renamed("ChurnTask", "ChurnTask", "ChurnOddd"))));
@@ -62,7 +62,7 @@ public final class Churn {
     }
 
     /** Only a private static method may be replaced by one of another name. */
-    private static void redefineTwice() throws Exception {
+    static void redefineTwice() throws Exception {
         check(redefine(ChurnTask.class, renamed("ChurnTask", "spinFirst", "ChurnEven")));
         callEven(new ChurnTask());
         check(redefine(ChurnTask.class, renamed("ChurnTask", "spinFirst", "ChurnOddd")));
@@ -80,7 +80,7 @@ public final class Churn {
         return recurse(depth + 1) + 1;
     }
 
-    private static void overflow() {
+    static void overflow() {
         try {
             sink = recurse(0);
         } catch (StackOverflowError e) {

@@ -1,0 +1,102 @@
+package tagent;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Commands a JVM that runs SoakLoad through three doors at once: the Java API, the JDK's attach client and the launcher. */
+final class SoakClients {
+    private static final int WRONG_STATE = 102;
+    private static final List<String> FORMATS = List.of("collapsed", "html", "json", "jfr", "txt");
+
+    private interface Client {
+        int send(String command) throws Exception;
+    }
+
+    private final Child jvm;
+    private final Path folder;
+    private final List<Client> clients;
+    private final AtomicLong requests = new AtomicLong();
+    final AtomicLong commands = new AtomicLong();
+
+    SoakClients(Child jvm, Path folder) {
+        this.jvm = jvm;
+        this.folder = folder;
+        clients = List.of(command -> Integer.parseInt(ask(command).split(" ")[0]), jvm::attach, this::launch);
+    }
+
+    /** A request to SoakLoad. */
+    String ask(String request) throws Exception {
+        String id = "#" + requests.incrementAndGet();
+        Pattern answer = Pattern.compile(id + " (.*) \\.\n");
+        jvm.send(id + " " + request).await("the answer to " + request, () -> answer.matcher(jvm.stdout()).find());
+        Matcher found = answer.matcher(jvm.stdout());
+        assertTrue(found.find());
+        return found.group(1);
+    }
+
+    void require(String command) throws Exception {
+        assertEquals("0", ask(command), command);
+    }
+
+    /** The launcher takes each option as a flag. */
+    private int launch(String command) throws Exception {
+        String[] words = command.split(",");
+        List<Object> arguments = new ArrayList<>(List.of(words[0]));
+        for (int i = 1; i < words.length; i++) {
+            arguments.add("--" + words[i]);
+        }
+        arguments.add(jvm);
+        Result result = new Launcher(folder).run(arguments.toArray());
+        assertTrue(result.exit() == 0 || result.exit() == WRONG_STATE, () -> command + ": " + result);
+        return result.exit();
+    }
+
+    /** Another client may have been first, so the wrong state is the one refusal that is in order. */
+    private void send(Client client, String command) throws Exception {
+        int status = client.send(command);
+        commands.incrementAndGet();
+        assertTrue(status == 0 || status == WRONG_STATE, () -> command + " gave " + status);
+    }
+
+    private void act(Client client, Random random, String start, long end, int longestPause) throws Exception {
+        do {
+            Thread.sleep(random.nextInt(longestPause));
+            switch (random.nextInt(4)) {
+                case 0 -> send(client, "status,file=" + folder.resolve("status.txt"));
+                case 1 -> send(client, "dump,threads,file=" + folder.resolve("dump." + FORMATS.get(random.nextInt(FORMATS.size()))));
+                default -> {
+                    send(client, "stop");
+                    send(client, start != null && random.nextBoolean() ? start : "resume");
+                }
+            }
+        } while (System.nanoTime() < end);
+    }
+
+    /** All clients give random commands for a time. Unless `start` is null, they also begin new recordings with it. */
+    void compete(Random seeds, String start, long millis) throws Exception {
+        long end = System.nanoTime() + millis * 1_000_000;
+        List<CompletableFuture<Void>> running = new ArrayList<>();
+        for (Client client : clients) {
+            Random random = new Random(seeds.nextLong());
+            running.add(CompletableFuture.runAsync(() -> {
+                try {
+                    act(client, random, start, end, start != null ? 20 : (int) millis / 2);
+                } catch (Exception e) {
+                    throw new IllegalStateException(e);
+                }
+            }, SoakRun::onDaemonThread));
+        }
+        for (CompletableFuture<Void> client : running) {
+            client.get();
+        }
+    }
+}

@@ -1,0 +1,164 @@
+package tagent;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/**
+ * One JVM of the soak, in rounds. In each, clients fight over starting and stopping, then a recording runs while they
+ * dump, stop and resume it, and then its books, its names and what the process holds are checked.
+ */
+final class SoakRun {
+    private static final int WATCHDOG_SECONDS = 100;
+    private static final List<String> COLOURS = List.of("red", "green", "blue");
+    private static final String PERF = "event=cpu,interval=100us,file=recording.collapsed";
+    private static final List<String> RECORDINGS = List.of(PERF, PERF, PERF, PERF + ",memlimit=1m",
+            "event=cpu,interval=100us,file=recording.jfr", "event=cpu,interval=100us,wall=5ms,chunksize=200k,file=recording.jfr",
+            "event=ctimer,interval=100us,file=recording.collapsed", "event=itimer,interval=100us,file=recording.collapsed",
+            "event=wall,interval=100us,file=recording.collapsed");
+
+    /** How far each may rise above its first reading. The JVM's own use of all but the first two varies. */
+    private static final Map<String, Long> SLACK =
+            Map.of("timers", 0L, "held", 128L << 10, "descriptors", 3L, "references", 100L, "resident", 128L << 20);
+
+    /** Sums over all rounds: tagent's counters, and the soak's own. */
+    final Map<String, Long> totals = new TreeMap<>();
+    /** What the process held after each round. */
+    final List<Figures> holdings = new ArrayList<>();
+
+    private final Jdk jdk;
+    private final List<String> flags;
+    private final Path folder;
+    private final Random random;
+    private SoakClients clients;
+
+    SoakRun(Jdk jdk, List<String> flags, Path folder, long seed) {
+        this.jdk = jdk;
+        this.flags = flags;
+        this.folder = folder;
+        random = new Random(seed);
+    }
+
+    static void onDaemonThread(Runnable task) {
+        Thread thread = new Thread(task);
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private Jvm plainJvm() {
+        Jvm jvm = new Jvm(jdk, folder).flags("-Xms128m", "-Xmx128m", "-XX:+AlwaysPreTouch", "-XX:+UnlockExperimentalVMOptions");
+        if (jdk.version() >= 13) {
+            jvm.flags("-XX:+AllowRedefinitionToAddDeleteMethods");
+        }
+        return jvm.flags(flags.toArray(String[]::new));
+    }
+
+    private Child launch() throws Exception {
+        Path libraries = Project.BUILD.resolve("test/native");
+        return plainJvm().env("LD_PRELOAD", Project.BUILD.resolve("test/liballocations.so").toString())
+                .flags("-agentpath:" + Project.AGENT)
+                .start("SoakLoad", Long.toString(random.nextLong()), Boolean.toString(jdk.version() >= 21),
+                        libraries.resolve("full.so").toString(), libraries.resolve("other.so").toString());
+    }
+
+    /** Makes rounds until the time is up, and at least two. */
+    void run(long millis, long roundMillis) throws Exception {
+        try (Child jvm = launch()) {
+            jvm.awaitStdout("#ready");
+            clients = new SoakClients(jvm, folder);
+            long start = System.nanoTime();
+            for (int round = 0; round < 2 || System.nanoTime() - start < millis * 1_000_000; round++) {
+                String recording = round == 0 ? PERF : RECORDINGS.get(random.nextInt(RECORDINGS.size()));
+                watch(jvm, "start," + recording, roundMillis);
+            }
+            add("milliseconds", (System.nanoTime() - start) / 1_000_000);
+            add("commands", clients.commands.get());
+            clients.require("start," + PERF); // the JVM ends with everything running
+            assertSilent(jvm.finish().assertSuccess());
+        }
+        assertTrue(totals.getOrDefault("names_checked", 0L) > 0, "no sample fell in a named task");
+    }
+
+    private void watch(Child jvm, String start, long millis) throws Exception {
+        FutureTask<Void> round = new FutureTask<>(() -> {
+            round(start, millis);
+            return null;
+        });
+        onDaemonThread(round);
+        try {
+            round.get(WATCHDOG_SECONDS * 1000L + millis, TimeUnit.MILLISECONDS);
+        } catch (TimeoutException hang) {
+            Result stacks = Child.run(folder, "sh", "-c", "kill -QUIT $0; sleep 2; gdb -batch -ex 'thread apply all bt' -p $0", "" + jvm.pid());
+            Files.writeString(folder.resolve("native-stacks.txt"), stacks.stdout());
+            throw new AssertionError("a hang in " + start);
+        } catch (java.util.concurrent.ExecutionException failure) {
+            throw new AssertionError((jvm.isAlive() ? "a failure in " : "a crash in ") + start + ": " + failure.getCause(), failure.getCause());
+        } finally {
+            Files.writeString(folder.resolve("output.txt"), jvm.stdout() + jvm.stderr());
+        }
+    }
+
+    private void round(String start, long millis) throws Exception {
+        clients.require(start);
+        clients.compete(random, start, millis / 10);
+        clients.compete(random, null, millis * 7 / 10);
+        clients.require("stop,threads,file=round.collapsed");
+        clients.require("status,file=counters.txt");
+        Figures counters = Figures.in(Files.readString(folder.resolve("counters.txt"))).assertBalanced();
+        counters.values().forEach(this::add);
+        Collapsed profile = Collapsed.read(folder.resolve("round.collapsed"));
+        if (!start.endsWith(".jfr")) { // there, each resume begins a new file
+            counters.assertWritten(profile);
+        }
+        checkNames(profile);
+
+        // An empty recording takes the place of the last, which is kept for resume.
+        clients.require("start,event=ctimer,interval=1h,file=recording.collapsed");
+        clients.require("stop");
+        checkHoldings(Figures.in(clients.ask("measure")));
+    }
+
+    private void add(String name, long amount) {
+        totals.merge(name, amount, Long::sum);
+    }
+
+    /** A placeholder says that the name is missing, and is counted as a loss. It is not a wrong name. */
+    private void checkNames(Collapsed profile) {
+        for (String colour : COLOURS) {
+            Collapsed task = profile.having("SoakNames." + colour);
+            Collapsed wrong = task.where(line -> !line.name().startsWith(colour + " ") && !line.name().contains("memlimit reached")
+                    && !line.name().contains("name not seen"));
+            assertEquals(0, wrong.total(), () -> "wrong names among " + task.total() + " samples: " + wrong.lines().stream().limit(5).toList());
+            add("names_checked", task.total());
+        }
+    }
+
+    private void checkHoldings(Figures now) {
+        holdings.add(now);
+        assertEquals(0, now.get("timers"), "timers outlive the recording");
+        assertTrue(now.get("held") > 0, "tagent's allocations are not seen");
+        SLACK.forEach((name, slack) ->
+                assertTrue(now.get(name) <= holdings.get(0).get(name) + slack, () -> name + " keeps growing: " + holdings));
+    }
+
+    /** Some JVMs find fault with their own launcher, so only what a run without the agent does not print counts. */
+    private void assertSilent(Result result) throws Exception {
+        Result plain = plainJvm().run("ShortRun");
+        List<String> lines = new ArrayList<>((result.stdout() + result.stderr()).lines()
+                .filter(line -> !line.startsWith("#") && !line.startsWith("tagent: ")).toList());
+        (plain.stdout() + plain.stderr()).lines().forEach(lines::remove);
+        assertEquals(List.of(), lines);
+        assertFalse(result.stdout().contains("tagent: "), "tagent wrote to stdout");
+    }
+}
