@@ -157,6 +157,7 @@ TEST(options_apply_to_frames_that_were_read) {
     assert_string_equal(report(file, "exclude=do_exit"), "");
     assert_contains(report("a/C.f_[j] 1\na/C.f_[0] 2\n", "flat"), "100.00%        3  a/C.f\n");
     assert_contains(report(file, "firefox"), "needs times");
+    assert_contains(report(file, "jfr"), "needs times");
 }
 
 TEST(broken_lines_are_named) {

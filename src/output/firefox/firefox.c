@@ -318,8 +318,6 @@ static bool append_profile(struct writer *writer) {
 }
 
 bool firefox_write(const struct view *view, struct buffer *out, struct error *error) {
-    if (view->profile->info.interval == 0)
-        return error_set(error, STATUS_BAD_OPTION, "the Firefox format needs times, which collapsed files lack");
     struct writer writer = {.view = view, .profile = view->profile, .out = out, .origin = view->profile->info.start};
     bool ok = collect_tracks(&writer) && append_profile(&writer);
     for (size_t i = 0; i < writer.tracks.count; i++) {
