@@ -126,14 +126,15 @@ static bool match_label(struct builder *builder, uint32_t label) {
 
 /* A pattern may be written for the frame as it is shown, or for its full name with slashes or dots. */
 static bool match_frame(struct builder *builder, uint32_t frame) {
-    static const struct options spellings[] = {{.dot = false}, {.dot = true}};
+    static const struct options with_slashes = {.dot = false};
+    static const struct options with_dots = {.dot = true};
     const struct view *view = builder->view;
     uint32_t function = profile_frame(view->profile, frame)->function;
     builder->frame_matches[frame] = matches(view->options, view_text(view, view->frame_texts[frame])) |
                                     matches(view->options, view_text(view, view->function_texts[function]));
-    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+    for (int dots = 0; dots <= 1; dots++) {
         buffer_clear(&builder->text);
-        function_append_text(&builder->text, view->profile, function, &spellings[i]);
+        function_append_text(&builder->text, view->profile, function, dots ? &with_dots : &with_slashes);
         if (builder->text.failed)
             return false;
         builder->frame_matches[frame] |= matches(view->options, text_of_buffer(&builder->text));
