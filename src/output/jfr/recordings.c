@@ -10,6 +10,9 @@
 /* The shared clock starts this long before the first file's, so that older files fit on it too. */
 #define HEADROOM (NS_PER_S * 3600 * 24 * 365 * 10)
 
+/* Past the year 2100, and small enough that adding a time to it cannot overflow. */
+#define EPOCH_OFFSET_LIMIT (INT64_C(1) << 62)
+
 enum {
     HEADER_START_EPOCH = 32,
     HEADER_DURATION = 40,
@@ -29,7 +32,7 @@ int64_t recordings_begin_chunk(struct recordings *recordings, struct profile_inf
     uint64_t epoch_offset = header_field(header, HEADER_START_EPOCH) - start;
     bool is_first = info->end == 0;
     if (is_first)
-        info->epoch_offset = (int64_t)((epoch_offset - HEADROOM) % INT64_MAX);
+        info->epoch_offset = (int64_t)(epoch_offset - HEADROOM) % EPOCH_OFFSET_LIMIT;
     uint64_t shift = epoch_offset - (uint64_t)info->epoch_offset;
     /* Chunks of one machine differ by jitter, which would tear apart threads that are known by their start. */
     if (shift - (uint64_t)recordings->shift + NS_PER_S > 2 * NS_PER_S)

@@ -46,7 +46,24 @@ static void write_profile(struct writer *writer, uint64_t *on_timeline) {
     end_chunk(writer, profile->info.end);
 }
 
+static bool check_size(const struct profile *profile, struct error *error) {
+    uint64_t events = 0;
+    for (uint32_t tally = 0; tally < profile->tally_values.count; tally++) {
+        const struct tally_key *key = profile_tally(profile, tally);
+        uint64_t count = profile->tally_values.items[tally].count;
+        uint64_t needed = key->kind == SAMPLE_WALL && key->state == STATE_SLEEPING ? count / INT32_MAX : count;
+        if (needed > JFR_WRITE_MAX_EVENTS - events)
+            return error_set(error, STATUS_NO_RESOURCES,
+                             "more than %d samples are too many to convert to JFR: choose another format",
+                             JFR_WRITE_MAX_EVENTS);
+        events += needed;
+    }
+    return true;
+}
+
 bool jfr_write(struct profile *profile, const struct options *options, struct buffer *out, struct error *error) {
+    if (!check_size(profile, error))
+        return false;
     struct writer writer = {.profile = profile, .out = out};
     uint64_t *on_timeline = calloc(profile->tally_values.count, sizeof *on_timeline);
     bool ok = encoder_open(&writer.encoder, options, profile, 0, error) && (on_timeline || error_no_memory(error));
