@@ -1,8 +1,5 @@
 CLI_SOURCES := $(call sources_in,cli)
 
-# The launcher finds a loaded agent by this name: see library.h.
-AGENT_LIBS += -Wl,-soname,libtagent.so
-
 all: build/tagent
 
 build/tagent: $(call objects_of,$(CLI_SOURCES) $(PORTABLE_SOURCES))

@@ -1,0 +1,77 @@
+package tagent;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class EnginesTest {
+    @TempDir Path folder;
+
+    private Collapsed profile() throws IOException {
+        return Collapsed.read(folder.resolve("out.collapsed"));
+    }
+
+    /** 1 ms is below the kernel's tick, so ctimer's sum is right only with its overruns. */
+    @ParameterizedTest
+    @ValueSource(strings = {"ctimer", "cpu"})
+    void samplesAddUpToTheCpuUsed(String event) throws Exception {
+        new Jvm(Jdk.newest(), folder).agent("start,interval=1ms,total,threads,file=out.collapsed,event=" + event)
+                .run("Endings", "task", "return").assertSuccess();
+        assertEquals(200, profile().named("task").having("Work.spin").total() / 1e6, 50);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ctimer", "cpu"})
+    void threadsThatTheJvmHidesAreSampled(String event) throws Exception {
+        new Jvm(Jdk.newest(), folder).flags("-Xcomp", "-XX:TieredStopAtLevel=1")
+                .agent("start,interval=1ms,threads,file=out.collapsed,event=" + event).run("NativeNames").assertSuccess();
+        assertTrue(profile().named("C1 CompilerThread\\d+").total() > 0);
+        assertTrue(profile().named("os task a").total() > 0, "a native thread that began after the start");
+    }
+
+    private static long clocksAndTimers(Child child) throws IOException {
+        Path process = Path.of("/proc/" + child.pid());
+        Path timers = process.resolve("timers");
+        long count = Files.exists(timers) ? Files.readString(timers).lines().filter(line -> line.startsWith("ID:")).count() : 0;
+        try (Stream<Path> descriptors = Files.list(process.resolve("fd"))) {
+            return count + descriptors.filter(EnginesTest::isPerfEvent).count();
+        }
+    }
+
+    private static boolean isPerfEvent(Path descriptor) {
+        try {
+            return Files.readSymbolicLink(descriptor).toString().contains("perf_event");
+        } catch (IOException closedMeanwhile) {
+            return false;
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ctimer", "cpu"})
+    void noTimerOrDescriptorOutlivesItsThreadOrTheRecording(String event) throws Exception {
+        try (Child child = new Jvm(Jdk.newest(), folder).start("Tasks", "self", "100", "100", "wait")) {
+            child.awaitStdout("ready").command("start,event=" + event);
+            long withWorkers = clocksAndTimers(child);
+            assertTrue(withWorkers >= 5, "" + withWorkers);
+            child.send("go").awaitStdout("done").await("the workers' timers to go", () -> clocksAndTimers(child) < withWorkers);
+            child.command("stop");
+            assertEquals(0, clocksAndTimers(child));
+        }
+    }
+
+    @Test
+    void cpuFallsBackWherePerfIsForbidden() throws Exception {
+        Result result = new Jvm(Jdk.newest(), folder).env("LD_PRELOAD", Project.BUILD.resolve("test/libsandbox.so").toString())
+                .agent("start,event=cpu,interval=4ms,threads,file=out.collapsed").run("Endings", "task", "return").assertSuccess();
+        assertTrue(result.stderr().contains("perf is not available (Operation not permitted), so event=ctimer is used"), result.stderr());
+        assertTrue(profile().named("task").having("Work.spin").total() > 0);
+    }
+}

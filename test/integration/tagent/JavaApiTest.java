@@ -1,0 +1,70 @@
+package tagent;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class JavaApiTest {
+    @TempDir Path folder;
+
+    private Collapsed profile() throws Exception {
+        return Collapsed.read(folder.resolve("out.collapsed"));
+    }
+
+    private void assertScopesAreExact(Jvm jvm, String mode) throws Exception {
+        Result result = jvm.flags("-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Scopes::in*",
+                        "-XX:CompileCommand=dontinline,Scopes::outside")
+                .agent("start,event=cpu,interval=500us,threads,file=out.collapsed").run("Scopes", mode).assertSuccess();
+        assertEquals("worker\n", result.stdout());
+        for (var expected : Map.of("inInner", "inner \\d+", "inOuter", "outer 任务 \\d+", "outside", "worker").entrySet()) {
+            Collapsed inMethod = profile().having("Scopes." + expected.getKey());
+            assertTrue(inMethod.total() > 0);
+            assertEquals(inMethod.byName(), inMethod.named(expected.getValue()).byName());
+        }
+    }
+
+    @EachJdk
+    void scopesNestAndAreExact(Jdk jdk) throws Exception {
+        assertScopesAreExact(new Jvm(jdk, folder), "tasks");
+    }
+
+    @Test
+    void scopesAreExactWithZgcAndOnVirtualThreads() throws Exception {
+        assumeTrue(Jdk.newest().version() >= 21);
+        assertScopesAreExact(new Jvm(Jdk.newest(), folder).flags("-XX:+UseZGC"), "tasks");
+        assertScopesAreExact(new Jvm(Jdk.newest(), folder), "virtual");
+    }
+
+    @OldestAndNewestJdk
+    void aScopeOpenedBeforeTheAttachShows(Jdk jdk) throws Exception {
+        try (Child child = new Jvm(jdk, folder).start("Scopes", "held")) {
+            child.awaitStdout("ready").command("start,interval=4ms");
+            child.await("samples", () -> child.command("dump,threads,file=out.collapsed") != null
+                    && profile().named("opened before the attach").total() > 0);
+            assertEquals("ready\n", child.finish().assertSuccess().stdout());
+        }
+    }
+
+    @OldestAndNewestJdk
+    void executeGivesAnswersAndErrors(Jdk jdk) throws Exception {
+        Result result = new Jvm(jdk, folder).flags("-agentpath:" + Project.AGENT).run("Scopes", "commands");
+        assertEquals(new Result(0, "loaded true\n102 a recording is already running: stop it first\nnamed true\n", ""), result);
+    }
+
+    @OldestAndNewestJdk
+    void allIsHarmlessWithoutTheAgent(Jdk jdk) throws Exception {
+        assertEquals(new Result(0, "loaded false\nnamed false\n", ""), new Jvm(jdk, folder).run("Scopes", "commands"));
+    }
+
+    @Test
+    void thePomHasTheAgentsVersion() throws Exception {
+        String version = new Jvm(Jdk.newest(), folder).agent("version").run("Work", "0").stderr().strip();
+        assertTrue(Files.readString(Project.ROOT.resolve("java/pom.xml")).contains("<version>" + version + "</version>"), version);
+    }
+}

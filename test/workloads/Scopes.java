@@ -1,0 +1,90 @@
+import java.util.Arrays;
+import tagent.Scope;
+import tagent.Tagent;
+import tagent.TagentException;
+
+/** Uses the Java API. The argument picks how: tasks, virtual, held, commands or cost. */
+@SuppressWarnings("try")
+public final class Scopes {
+    private Scopes() {}
+
+    static void inOuter() {
+        Work.spin(100_000);
+    }
+
+    static void inInner() {
+        Work.spin(100_000);
+    }
+
+    static void outside() {
+        Work.spin(100_000);
+    }
+
+    private static void runTasks() {
+        for (int i = 0; i < 3000; i++) {
+            try (Scope outer = Tagent.scope("outer 任务 " + i)) {
+                try (Scope inner = Tagent.scope("inner " + i)) {
+                    inInner();
+                }
+                inOuter();
+            }
+            outside();
+        }
+        System.out.println(Thread.currentThread().getName());
+    }
+
+    private static void giveCommands() {
+        System.out.println("loaded " + Tagent.isLoaded());
+        Tagent.execute("start,interval=4ms");
+        try (Scope scope = Tagent.scope("任务 😀")) {
+            Work.burn(200);
+        }
+        try {
+            Tagent.execute("start");
+        } catch (TagentException e) {
+            System.out.println(e.code() + " " + e.getMessage());
+        }
+        System.out.println("named " + Tagent.execute("stop,collapsed,notid").contains("[任务 😀];"));
+    }
+
+    private static void measureCost() {
+        String[] names = new String[1000];
+        Arrays.setAll(names, i -> "request-" + i + " GET /cart/items");
+        double scope = Double.MAX_VALUE;
+        double rename = Double.MAX_VALUE;
+        for (int batch = 0; batch < 2000; batch++) {
+            long start = System.nanoTime();
+            for (String name : names) {
+                Tagent.scope(name).close();
+            }
+            long middle = System.nanoTime();
+            for (String name : names) {
+                Thread.currentThread().setName(name);
+            }
+            scope = Math.min(scope, (middle - start) / (double) names.length);
+            rename = Math.min(rename, (System.nanoTime() - middle) / (double) names.length);
+        }
+        System.out.println("scope " + scope + "\nrename " + rename);
+    }
+
+    public static void main(String[] arguments) throws InterruptedException {
+        switch (arguments[0]) {
+            case "tasks":
+                Work.start("worker", Scopes::runTasks).join();
+                break;
+            case "virtual":
+                Work.startVirtual("worker", Scopes::runTasks).join();
+                break;
+            case "held":
+                try (Scope scope = Tagent.scope("opened before the attach")) {
+                    Work.main(new String[0]);
+                }
+                break;
+            case "cost":
+                Work.start("worker", Scopes::measureCost).join();
+                break;
+            default:
+                giveCommands();
+        }
+    }
+}
