@@ -30,7 +30,7 @@ uint32_t lifetimes_enter(struct thread *thread, struct profile *profile, int64_t
         .tid = thread->slot.tid,
         .first_name =
             thread->first_name ? profile_add_text(profile, text_of_buffer(thread->first_name)) : profile->empty_text,
-        .java_id = thread->java_id,
+        .java_id = thread->slot.java_id,
         .start = thread->start,
         .start_exact = thread->seen_start && thread->start == thread->seen,
     };

@@ -58,7 +58,7 @@ static void name_platform_thread(JNIEnv *jni, struct follower *follower, int64_t
         follower->last_seen = time;
 }
 
-static void name_virtual_thread(JNIEnv *jni, struct follower *follower, int64_t time) {
+static void name_virtual_thread(JNIEnv *jni, struct follower *follower, int64_t time, bool is_waiting) {
     jobject carrier = follower->thread->object;
     jobject mounted = carrier ? thread_object_mounted(jni, carrier) : NULL;
     if (mounted) {
@@ -66,7 +66,7 @@ static void name_virtual_thread(JNIEnv *jni, struct follower *follower, int64_t 
         decode(&seen, thread_object_name(jni, mounted, units), ORIGIN_JAVA, thread_object_id(jni, mounted));
         (*jni)->DeleteLocalRef(jni, mounted);
         follower_observe(follower, &seen, time);
-    } else if (follower->is_carrier) {
+    } else if (follower->is_carrier && !is_waiting) {
         thread_name_set_placeholder(&seen, "virtual thread, name not seen");
         seen.is_virtual = true;
         counter_add(COUNTER_NAMES_UNSEEN, 1);
@@ -126,7 +126,7 @@ static void name_java_thread(JNIEnv *jni, struct follower *follower, const struc
         follower_observe(follower, &seen, record->time);
         break;
     case RECORD_NAME_UNREAD_VIRTUAL:
-        name_virtual_thread(jni, follower, record->time);
+        name_virtual_thread(jni, follower, record->time, record->is_waiting);
         break;
     case RECORD_NAME_IDLE:
         if (follower->name.is_virtual || follower->name.origin == ORIGIN_API)

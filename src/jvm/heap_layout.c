@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/safe_read.h"
 #include "jvm/fields.h"
+#include "jvm/thread_object.h"
 #include "jvm/vm_structs.h"
 
 /* HotSpot's jfieldID of an instance field is its offset, above two tag bits. 0 when there is no such field. */
@@ -31,11 +32,26 @@ static bool learn_compression(struct heap_layout *layout) {
     return false;
 }
 
-/* A list of those known to be safe: ZGC and Shenandoah move objects while Java code runs. */
-static bool objects_move_only_at_safepoints(void) {
-    return vm_flag_is_on("UseG1GC") || vm_flag_is_on("UseParallelGC") || vm_flag_is_on("UseSerialGC") ||
-           vm_flag_is_on("UseConcMarkSweepGC") || vm_flag_is_on("UseEpsilonGC") ||
-           (!vm_flag_address("UseZGC") && !vm_flag_is_on("UseShenandoahGC")); /* JDK 8 leaves UseSerialGC unset */
+/* ZGC exports a struct of pointers to its variables. */
+static const void *zgc_variable(const char *globals, const char *name) {
+    char *const *instance = vm_static_address(globals, "_instance_p");
+    long offset = vm_field_offset(globals, name);
+    return instance && *instance && offset >= 0 ? *(void *const *)(*instance + offset) : NULL;
+}
+
+static bool learn_collector(struct heap_layout *layout) {
+    layout->has_forwarding = vm_flag_is_on("UseShenandoahGC");
+    if (!vm_flag_is_on("UseZGC"))
+        return true;
+    if (vm_flag_address("ZGenerational") && !vm_flag_is_on("ZGenerational"))
+        layout->stale_colours = zgc_variable("XGlobalsForVMStructs", "_XAddressBadMask");
+    else
+        layout->stale_colours = zgc_variable("ZGlobalsForVMStructs", "_ZAddressBadMask");
+    if (layout->stale_colours)
+        return true;
+    layout->stale_colours = zgc_variable("ZGlobalsForVMStructs", "_ZPointerLoadBadMask");
+    layout->colour_shift = zgc_variable("ZGlobalsForVMStructs", "_ZPointerLoadShift");
+    return layout->stale_colours && layout->colour_shift;
 }
 
 static bool leads_to(const struct heap_layout *layout, const void *vm_thread, const char *expected) {
@@ -53,7 +69,17 @@ static bool leads_to(const struct heap_layout *layout, const void *vm_thread, co
     return true;
 }
 
-static bool learn_arrays(struct heap_layout *layout, const void *vm_thread, const char *own_name) {
+/* ZGC mends a stale reference only when it is used. */
+static void use_own_name(JNIEnv *jni) {
+    jobject(JNICALL * current_thread)(JNIEnv * jni, jclass unused);
+    *(void **)&current_thread = vm_symbol("JVM_CurrentThread");
+    jobject self = current_thread ? current_thread(jni, NULL) : NULL;
+    uint16_t units[NAME_MAX_UNITS];
+    if (self)
+        thread_object_name(jni, self, units);
+}
+
+static bool learn_arrays(JNIEnv *jni, struct heap_layout *layout, const void *vm_thread, const char *own_name) {
     if (vm_flag_is_on("UseCompactObjectHeaders"))
         layout->array_length = 8;
     else
@@ -61,6 +87,7 @@ static bool learn_arrays(struct heap_layout *layout, const void *vm_thread, cons
     /* The data may be padded to 8 bytes. Several tries, because a collection can move the name meanwhile. */
     for (int attempt = 0; attempt < 6; attempt++) {
         layout->array_data = layout->array_length + (attempt % 2 ? 8 : 4);
+        use_own_name(jni);
         if (leads_to(layout, vm_thread, own_name))
             return true;
     }
@@ -74,15 +101,12 @@ static bool is_release_known(void) {
 
 void heap_layout_learn(JNIEnv *jni, const void *vm_thread, const char *own_name, struct heap_layout *layout) {
     long current_thread = vm_field_offset("JavaThread", "_vthread");
-    bool colours_are_low =
-        vm_flag_is_on("UseZGC") && (vm_flag_is_on("ZGenerational") || !vm_flag_address("ZGenerational"));
     *layout = (struct heap_layout){
         .state = vm_field_offset("JavaThread", "_thread_state"),
         .state_in_java = (int32_t)vm_constant("_thread_in_Java", -1),
         .platform_thread = vm_field_offset("JavaThread", "_threadObj"),
         .current_thread = MAX(current_thread, 0),
         .has_handles = vm_field_has_type("JavaThread", "_threadObj", "OopHandle"),
-        .colour_bits = colours_are_low ? 0xfff : 0,
         .thread_name = field_offset(jni, "java/lang/Thread", "name", "Ljava/lang/String;"),
         .thread_id = field_offset(jni, "java/lang/Thread", "tid", "J"),
         .string_coder = field_offset(jni, "java/lang/String", "coder", "B"),
@@ -90,7 +114,7 @@ void heap_layout_learn(JNIEnv *jni, const void *vm_thread, const char *own_name,
     layout->string_value = field_offset(jni, "java/lang/String", "value", layout->string_coder ? "[B" : "[C");
     if (layout->platform_thread < 0 || !layout->has_handles)
         layout->current_thread = 0;
-    layout->readable = is_release_known() && objects_move_only_at_safepoints() && layout->state >= 0 &&
+    layout->readable = is_release_known() && learn_collector(layout) && layout->state >= 0 &&
                        layout->platform_thread >= 0 && learn_compression(layout) &&
-                       learn_arrays(layout, vm_thread, own_name);
+                       learn_arrays(jni, layout, vm_thread, own_name);
 }

@@ -1,7 +1,7 @@
 /*
  * Reads the running thread's name straight from the Java heap. That sees every kind of rename, and virtual threads,
  * at the very moment of the sample. It is safe only while the thread runs Java code, because then no safepoint is
- * under way, and only with collectors that move objects at safepoints alone. Otherwise the poller reads the name.
+ * under way: objects stand still, or with ZGC and Shenandoah the phase does. Otherwise the poller reads the name.
  */
 #pragma once
 
@@ -19,13 +19,15 @@ struct heap_layout {
     long state;
     int32_t state_in_java;
     long platform_thread;
-    long current_thread;   /* 0 before virtual threads */
-    bool has_handles;      /* the two point to a reference, instead of being one */
-    uintptr_t colour_bits; /* ZGC's, in which two references to one object can differ */
+    long current_thread; /* 0 before virtual threads */
+    bool has_handles;    /* the two point to a reference, instead of being one */
 
     bool compressed;
     uintptr_t narrow_base;
     int narrow_shift;
+    const volatile uintptr_t *stale_colours; /* ZGC: a reference with one of these bits may point to freed memory */
+    const volatile size_t *colour_shift;     /* generational ZGC: the address lies above the colour */
+    bool has_forwarding; /* Shenandoah: an old copy stays until a safepoint, and its header points to the new one */
 
     /* In Java objects. */
     long thread_name;
@@ -38,14 +40,14 @@ struct heap_layout {
 
 struct java_name {
     struct raw_name name; /* points into the heap */
-    int64_t virtual_id;   /* 0 for a platform thread */
+    int64_t java_id;      /* the virtual thread's, if one is mounted */
 };
 
 /* Handler only, for its own thread. False when it is not safe now. */
 bool java_name_read(const struct heap_layout *layout, const void *vm_thread, struct java_name *found);
 
-/* Handler only. True can be wrong while a collector moves the thread's object. */
-bool java_name_is_virtual(const struct heap_layout *layout, const void *vm_thread);
+/* Handler only. True can be wrong while a collector moves or recolours the thread's object. */
+bool java_name_may_be_virtual(const struct heap_layout *layout, const void *vm_thread);
 
 /* The same path through the heap with another way of reading, to prove a layout before the handler trusts it. */
 bool java_name_follow(const struct heap_layout *layout, const void *vm_thread,

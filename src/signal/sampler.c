@@ -54,14 +54,15 @@ static const void *read_name(struct record *record, void *vm_thread, char os_nam
         prctl(PR_GET_NAME, os_name);
         found.name = (struct raw_name){os_name, (uint32_t)strnlen(os_name, OS_NAME_SIZE), ENCODING_UTF8};
         record->name = RECORD_NAME_OS;
-    } else if (java_name_is_virtual(&sampler.heap, vm_thread)) {
-        record->name = java_name_read(&sampler.heap, vm_thread, &found) ? RECORD_NAME_JAVA : RECORD_NAME_UNREAD_VIRTUAL;
     } else if (thread_slot_scope(record->slot, &found.name)) {
         record->name = RECORD_NAME_SCOPE;
+    } else if (java_name_read(&sampler.heap, vm_thread, &found)) {
+        record->name = RECORD_NAME_JAVA;
+        record->virtual_id = found.java_id != record->slot->java_id ? found.java_id : 0;
     } else {
-        record->name = java_name_read(&sampler.heap, vm_thread, &found) ? RECORD_NAME_JAVA : RECORD_NAME_UNREAD;
+        bool may_be_virtual = java_name_may_be_virtual(&sampler.heap, vm_thread);
+        record->name = may_be_virtual ? RECORD_NAME_UNREAD_VIRTUAL : RECORD_NAME_UNREAD;
     }
-    record->virtual_id = found.virtual_id;
     record->name_size = found.name.size;
     record->name_encoding = (uint8_t)found.name.encoding;
     return found.name.bytes;

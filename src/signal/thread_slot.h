@@ -24,6 +24,7 @@ struct scope_buffer {
 struct thread_slot {
     int32_t tid;
     void *vm_thread; /* HotSpot's JavaThread; NULL for a thread that is not one of Java's */
+    int64_t java_id;
     atomic_bool ended;
     int64_t cpu_at_end; /* set before `ended`, if the thread ended itself */
     _Atomic uint64_t name_word;

@@ -32,13 +32,13 @@ static void add_thread(JNIEnv *jni, jthread object, void *vm_thread, int32_t tid
 
     registry_lock();
     struct thread *thread = registry_find_java(vm_thread);
-    bool is_known = thread && thread->java_id == java_id; /* a thread that starts during the listing comes twice */
+    bool is_known = thread && thread->slot.java_id == java_id; /* a thread that starts during the listing comes twice */
     bool is_outdated = !is_starting && registry_find(tid) && registry_find(tid)->seen_start;
     if (!is_known)
         thread = reference && !is_outdated ? registry_add(tid, vm_thread) : NULL;
     if (thread && !is_known) {
         thread->object = reference;
-        thread->java_id = java_id;
+        thread->slot.java_id = java_id;
         reference = NULL;
         remember_first_name(thread, name);
         name_history_begin(&thread->history, &thread->slot, name, is_starting ? thread->seen : 0);

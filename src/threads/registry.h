@@ -15,8 +15,7 @@ struct thread {
     struct thread_slot slot; /* first, so that a slot's address is its thread's */
     struct name_history history;
 
-    jobject object; /* a global reference; NULL for a native thread */
-    int64_t java_id;
+    jobject object;  /* a global reference; NULL for a native thread */
     int64_t seen;    /* when it was registered */
     bool seen_start; /* by ThreadStart, so `seen` is its start */
     bool was_fresh;  /* it had run next to nothing before that */

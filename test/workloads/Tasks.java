@@ -11,28 +11,45 @@ import java.util.concurrent.atomic.AtomicLong;
  *
  * <p>Arguments: how to rename (self, other, unsafe, virtual, virtual-each), microseconds a task, tasks a worker. With
  * a fourth, "wait", the workers exist, say "ready", wait for a line, and say "done" before waiting for another.
+ * -Dnative=true does the work in JNI code, and -Dgarbage=true allocates in it.
  */
 public final class Tasks {
     private static final AtomicLong SERIAL = new AtomicLong();
+    private static final boolean IN_NATIVE_CODE = Boolean.getBoolean("native");
+    private static final boolean MAKES_GARBAGE = Boolean.getBoolean("garbage");
+    static volatile Object garbage;
     private static String route;
     private static long taskNanos;
 
     private Tasks() {}
 
-    static void workA() {
+    private static void spend() {
+        if (IN_NATIVE_CODE) {
+            spinInNativeCode(taskNanos);
+            return;
+        }
+        for (int i = 0; MAKES_GARBAGE && i < 100; i++) {
+            garbage = new byte[2000];
+        }
         Work.spin(taskNanos);
+    }
+
+    private static native void spinInNativeCode(long nanos);
+
+    static void workA() {
+        spend();
     }
 
     static void workB() {
-        Work.spin(taskNanos);
+        spend();
     }
 
     static void workC() {
-        Work.spin(taskNanos);
+        spend();
     }
 
     static void workD() {
-        Work.spin(taskNanos);
+        spend();
     }
 
     static void work(int kind) {
@@ -91,6 +108,9 @@ public final class Tasks {
     }
 
     public static void main(String[] arguments) throws InterruptedException {
+        if (IN_NATIVE_CODE) {
+            System.loadLibrary("naming");
+        }
         route = arguments[0];
         taskNanos = Long.parseLong(arguments[1]) * 1000;
         int count = Integer.parseInt(arguments[2]);

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,16 +28,9 @@ class NameAccuracyTest {
     }
 
     private void assertRight(double percent, String what) throws Exception {
-        long right = 0;
-        long all = 0;
-        for (char kind = 'A'; kind <= 'D'; kind++) {
-            Collapsed inTask = profile().having("Tasks.work" + kind);
-            right += inTask.named("job-" + kind + " of a long name \\d+").total();
-            all += inTask.total();
-        }
-        String figure = "%s: %d of %d samples right (%.2f%%)".formatted(what, right, all, 100.0 * right / all);
-        System.out.println(figure);
-        assertTrue(all >= 50 && 100.0 * right >= percent * all, figure);
+        TaskNames names = TaskNames.of(profile());
+        System.out.println(what + ": " + names);
+        assertTrue(names.all() >= 50 && names.percentRight() >= percent, what + ": " + names);
     }
 
     private void runTasks(Jvm jvm, String route, int microseconds, double percent, String what) throws Exception {
@@ -87,17 +81,24 @@ class NameAccuracyTest {
         runTasks(jvm, "unsafe", 100, 99, Jdk.newest() + " " + flag);
     }
 
-    /** With ZGC the handler cannot read the heap, so the hook and the poller are on their own. */
-    @Test
-    void withoutReadingTheHeap() throws Exception {
-        Jdk jdk = Jdk.newest();
+    /** These move objects while the handler reads. A small heap keeps them at it. */
+    @EachJdk
+    void concurrentCollectors(Jdk jdk) throws Exception {
         assumeTrue(jdk.version() >= 17);
-        runTasks(jvm(jdk, "-XX:+UseZGC"), "self", 100, 99.9, jdk + " ZGC");
-        runTasks(jvm(jdk, "-XX:+UseZGC"), "unsafe", 1000, 93, jdk + " ZGC");
-        runTasks(jvm(jdk, "-XX:+UseZGC"), "unsafe", 10_000, 98, jdk + " ZGC");
+        for (String collector : List.of("-XX:+UseZGC", "-XX:+UseShenandoahGC")) {
+            Jvm jvm = jvm(jdk, collector, "-Xmx128m", "-Dgarbage=true");
+            runTasks(jvm, jdk.version() >= 21 ? "virtual" : "unsafe", 1000, 93, jdk + " " + collector);
+        }
+    }
+
+    /** The handler does not read the heap from native code. How soon the poller does is timed in `make bench`. */
+    @Test
+    void thePollerSeesRenamesOfThreadsInNativeCode() throws Exception {
+        Jdk jdk = Jdk.newest();
+        runTasks(jvm(jdk, "-Dnative=true"), "self", 100, 99.9, jdk + " in native code");
+        runTasks(jvm(jdk, "-Dnative=true"), "unsafe", 100_000, 90, jdk + " in native code");
         if (jdk.version() >= 21) {
-            runTasks(jvm(jdk, "-XX:+UseZGC"), "other", 1000, 93, jdk + " ZGC");
-            runTasks(jvm(jdk, "-XX:+UseZGC"), "virtual-each", 1000, 93, jdk + " ZGC");
+            runTasks(jvm(jdk, "-Dnative=true"), "virtual", 100_000, 90, jdk + " in native code");
         }
     }
 

@@ -1,4 +1,4 @@
-/* The native half of NativeNames. As in Tasks, the function on the stack tells which name is right. */
+/* The native halves of NativeNames and Tasks. As in Tasks, the function on the stack tells which name is right. */
 #include <jni.h>
 #include <pthread.h>
 #include <stdint.h>
@@ -79,4 +79,16 @@ JNIEXPORT void JNICALL Java_NativeNames_run(JNIEnv *jni, jclass type) {
     tagent_set_thread_name("a Java thread named from C");
     burn(100000);
     fflush(stdout);
+}
+
+static int64_t nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+JNIEXPORT void JNICALL Java_Tasks_spinInNativeCode(JNIEnv *jni, jclass type, jlong nanos) {
+    (void)jni, (void)type;
+    for (int64_t end = nanoseconds() + nanos; nanoseconds() < end;)
+        sink++;
 }

@@ -1,0 +1,73 @@
+package tagent;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** The rules of docs/architecture.md that a compiler does not enforce. */
+class StructureTest {
+    private static final List<String> LAYERS =
+            List.of("agent", "cli", "engine", "collect", "threads", "jvm", "native", "signal", "output", "profile", "options", "base");
+
+    /** System calls, memory functions and reads of thread-local state. The rest come from the compiler, or are data. */
+    private static final Set<String> SAFE_IN_A_HANDLER = Set.of("clock_gettime", "prctl", "syscall", "memcpy", "memmove", "memset",
+            "memcmp", "strnlen", "pthread_getspecific", "pthread_self", "__errno_location", "__stack_chk_fail", "__memcpy_chk",
+            "_GLOBAL_OFFSET_TABLE_", "counter_values");
+
+    private static List<Path> files(Path folder, String ending) throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            return files.filter(file -> file.toString().matches(".*" + ending)).toList();
+        }
+    }
+
+    private static Set<String> symbols(List<Path> files, String... flags) throws Exception {
+        List<String> command = new ArrayList<>(List.of("nm", "--format=just-symbols"));
+        command.addAll(List.of(flags));
+        files.forEach(file -> command.add(file.toString()));
+        return new TreeSet<>(Child.run(Project.ROOT, command.toArray(String[]::new)).assertSuccess().stdout().lines().toList());
+    }
+
+    @Test
+    void aFolderIncludesOnlyFoldersBelowIt() throws IOException {
+        Path sources = Project.ROOT.resolve("src");
+        List<String> wrong = new ArrayList<>();
+        for (Path file : files(sources, "\\.[ch]")) {
+            int layer = LAYERS.indexOf(sources.relativize(file).getName(0).toString());
+            String text = Files.readString(file);
+            Pattern.compile("#include \"(\\w+)/").matcher(text).results()
+                    .filter(include -> layer < 0 || LAYERS.indexOf(include.group(1)) < layer)
+                    .forEach(include -> wrong.add(file + " includes " + include.group(1)));
+            if (layer >= LAYERS.indexOf("output") && Pattern.compile("#include <(jni|jvmti)").matcher(text).find()) {
+                wrong.add(file + " includes JNI");
+            }
+        }
+        assertEquals(List.of(), wrong);
+    }
+
+    @Test
+    void theHandlerCallsOnlySignalSafeFunctions() throws Exception {
+        List<Path> objects = files(Project.ROOT.resolve("src/signal"), "\\.c").stream()
+                .map(source -> Project.BUILD.resolve("obj/" + Project.ROOT.relativize(source).toString().replaceAll("c$", "o"))).toList();
+        Set<String> outside = symbols(objects, "--undefined-only");
+        assertTrue(outside.contains("clock_gettime"));
+        outside.removeAll(symbols(objects, "--defined-only", "--extern-only"));
+        outside.removeAll(SAFE_IN_A_HANDLER);
+        assertEquals(Set.of(), outside);
+    }
+
+    @Test
+    void theLibraryExportsOnlyItsEntryPoints() throws Exception {
+        assertEquals(Set.of("Agent_OnLoad", "Agent_OnAttach", "Java_tagent_Tagent_execute", "Java_tagent_TaskName_buffer", "tagent_api"),
+                symbols(List.of(Project.AGENT), "--dynamic", "--defined-only"));
+    }
+}
