@@ -12,7 +12,8 @@ static atomic_bool done;
 static void rename_to(uint64_t number) {
     char text[32];
     int length = snprintf(text, sizeof text, "task %" PRIu64, number);
-    name_history_rename(&history, &slot, (struct raw_name){text, (uint32_t)length, ENCODING_UTF8}, ORIGIN_JAVA, (int64_t)number);
+    name_history_rename(&history, &slot, (struct raw_name){text, (uint32_t)length, ENCODING_UTF8}, ORIGIN_JAVA,
+                        (int64_t)number);
 }
 
 /* What the handler does. */
@@ -89,7 +90,8 @@ TEST(a_first_name_does_not_undo_a_rename) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(each_sample_gets_the_text_of_its_generation_during_a_rename_storm, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(each_sample_gets_the_text_of_its_generation_during_a_rename_storm, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(only_sampled_names_are_kept, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_first_name_does_not_undo_a_rename, set_up, tear_down),
     };

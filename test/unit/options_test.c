@@ -14,7 +14,8 @@ static struct options parse(const char *text) {
 }
 
 TEST(options_as_people_type_them) {
-    struct options options = parse(" Start , EVENT:Cpu,,interval = 1.5 MS,File=C:a\\,b.HTML,threads=Yes,memlimit=64MB,\r\n");
+    struct options options =
+        parse(" Start , EVENT:Cpu,,interval = 1.5 MS,File=C:a\\,b.HTML,threads=Yes,memlimit=64MB,\r\n");
     assert_int_equal(options.action, ACTION_START);
     assert_int_equal(options.event, EVENT_CPU);
     assert_int_equal(options.interval, 1500 * NS_PER_US);

@@ -8,13 +8,17 @@ static struct sample add_numbered(struct profile *profile, uint32_t thread, uint
     uint32_t function = profile_add_function(profile, FUNCTION_STUB, text_of(""), text, text_of(""));
     uint32_t frame = profile_add_frame(profile, (struct frame){.function = function});
     struct label label = {.thread = thread, .name = profile_add_text(profile, text)};
-    struct sample sample = {{profile_add_label(profile, label), profile_add_stack(profile, &frame, 1), 0, 0}, .count = 1};
+    struct sample sample = {{profile_add_label(profile, label), profile_add_stack(profile, &frame, 1), 0, 0},
+                            .count = 1};
     profile_add_sample(profile, &sample);
     return sample;
 }
 
 TEST(past_the_limit_stacks_go_first_then_names_and_no_sample_is_lost) {
-    enum { LIMIT = 256 << 10, SAMPLES = 20000 };
+    enum {
+        LIMIT = 256 << 10,
+        SAMPLES = 20000
+    };
     struct profile *profile = profile_new(LIMIT);
     uint32_t thread = profile_add_thread(profile, (struct profile_thread){.tid = 1});
     int names_without_stacks = 0;
@@ -35,7 +39,10 @@ TEST(past_the_limit_stacks_go_first_then_names_and_no_sample_is_lost) {
 }
 
 TEST(a_full_timeline_gets_coarser_and_keeps_every_count) {
-    enum { SAMPLES = 3 * TIMELINE_MAX_POINTS, TALLIES = 50 };
+    enum {
+        SAMPLES = 3 * TIMELINE_MAX_POINTS,
+        TALLIES = 50
+    };
     struct timeline timeline = {0};
     for (uint32_t i = 0; i < SAMPLES; i++)
         timeline_add(&timeline, NS_PER_S + i * NS_PER_MS, i % TALLIES, 1);

@@ -5,7 +5,11 @@
 #include "signal/ring.h"
 #include "unit.h"
 
-enum { RING_SIZE = 4096, PRODUCERS = 3, RECORDS_EACH = 20000 };
+enum {
+    RING_SIZE = 4096,
+    PRODUCERS = 3,
+    RECORDS_EACH = 20000
+};
 
 struct message {
     uint32_t producer;
