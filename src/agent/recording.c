@@ -92,7 +92,12 @@ bool recording_start(struct options *options, struct error *error) {
     *kept = *options;
     struct buffer path = {0};
     bool names_file_now = streams(kept) || option_time_is_set(kept->loop);
-    if ((names_file_now && !name_file(kept, &path, error)) ||
+    /* A stream goes on in its file, whatever %t and %n would give now. */
+    bool appends =
+        resumes && streams(kept) && strcmp(kept->file ? kept->file : "", recorded->file ? recorded->file : "") == 0;
+    if (appends)
+        buffer_append_string(&path, current_path.bytes);
+    if ((appends ? path.failed && !error_no_memory(error) : names_file_now && !name_file(kept, &path, error)) ||
         !session_start(kept, streams(kept) ? path.bytes : NULL, resumes, error)) {
         buffer_free(&path);
         free(kept);
@@ -107,7 +112,7 @@ bool recording_start(struct options *options, struct error *error) {
     recorded = kept;
     buffer_free(&current_path);
     current_path = path;
-    if (names_file_now)
+    if (names_file_now && !appends)
         count_file(recorded);
     state = RUNNING;
     started = clock_now();
@@ -180,7 +185,7 @@ static bool choose_path(struct options *options, bool answers, struct buffer *pa
 
 static bool write_to(const struct options *options, const struct buffer *path, struct buffer *answer,
                      struct error *error) {
-    bool is_stream = streams(recorded) && text_equals(text_of_buffer(path), text_of_buffer(&current_path));
+    bool is_stream = streams(recorded) && destination_is_same(buffer_string(path), current_path.bytes);
     if (is_stream && !streams(options))
         return error_set(error, STATUS_BAD_OPTION, "%.800s holds the recording's samples: choose another file",
                          path->bytes);
@@ -188,7 +193,8 @@ static bool write_to(const struct options *options, const struct buffer *path, s
     if (options->action == ACTION_STOP && !stop_sampling(is_stream ? error : &stream_error)) {
         if (is_stream)
             return false;
-        log_error("%s", stream_error.message);
+        if (!session_told_stream_failure())
+            log_error("%s", stream_error.message);
     }
     if (is_stream)
         return session_flush(error);
@@ -280,7 +286,8 @@ void recording_keep_schedule(void) {
         recording_finish();
     } else if (state == RUNNING && clock_now() >= rotation_due) {
         if (!rotate(&error))
-            log_error("%s; the samples are kept for the next try", error.message);
+            log_error("%s%s", error.message,
+                      session_told_stream_failure() ? "" : "; the samples are kept for the next try");
         rotation_due = schedule_next(recorded->loop);
     }
     plan_schedule();
@@ -296,7 +303,8 @@ void recording_finish(void) {
     stop.given[0] = stop.given[1] = 0;
     if (recording_write(&stop, NULL, &error))
         return;
-    log_error("%s", error.message);
+    if (!session_told_stream_failure())
+        log_error("%s", error.message);
     if (!stop_sampling(&error))
         log_error("%s", error.message);
 }

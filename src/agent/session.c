@@ -24,10 +24,11 @@ static bool running;
 static struct watches watches;
 
 static struct jfr_stream *stream;
-static char *stream_path;      /* also after the stream is closed, to read it back */
-static uint64_t stream_length; /* of a closed one */
+static struct jfr_stream *paused_stream; /* of a stopped recording, for `resume` */
+static char *stream_path;                /* also after the stream is closed, to read it back */
+static uint64_t stream_length;           /* of a closed one */
 static int64_t stream_start;
-static bool stream_failure_told;
+static _Atomic bool stream_failure_told;
 
 static void on_sample(const struct sample *sample) {
     watches_add(&watches, profile, sample);
@@ -39,6 +40,10 @@ static void tell_stream_failure(const struct error *error) {
     if (!stream_failure_told)
         log_error("%s", error->message);
     stream_failure_told = true;
+}
+
+bool session_told_stream_failure(void) {
+    return stream_failure_told;
 }
 
 /* Gives the finished profile, or NULL without memory. */
@@ -99,6 +104,12 @@ static bool load(JNIEnv *jni, struct error *error) {
 
 static void adopt_stream(struct jfr_stream *opened, char *path) {
     stream = opened;
+    if (paused_stream && paused_stream != opened)
+        jfr_stream_close(paused_stream);
+    bool is_resumed = opened && opened == paused_stream;
+    paused_stream = NULL;
+    if (is_resumed)
+        return;
     free(stream_path);
     stream_path = path;
     stream_start = profile->info.start;
@@ -149,14 +160,20 @@ static bool start_job(JNIEnv *jni, void *context, struct error *error) {
     into->memory_limit = (size_t)start->options->memlimit;
     describe(&into->info, start->options);
 
-    struct jfr_stream *opened = NULL;
+    bool appends =
+        start->resumes && paused_stream && start->stream_path && strcmp(start->stream_path, stream_path) == 0;
+    struct jfr_stream *opened = appends ? paused_stream : NULL;
     char *path = NULL;
-    running = (!start->stream_path || open_stream(start->stream_path, start->options, into, &opened, &path, error)) &&
+    running = (appends ? jfr_stream_resume(opened, start->options, error)
+                       : !start->stream_path ||
+                             open_stream(start->stream_path, start->options, into, &opened, &path, error)) &&
               begin_sampling(jni, start, into, error);
     if (into != profile)
         profile_free(running ? profile : into);
     if (!running) {
-        if (opened)
+        if (appends)
+            jfr_stream_pause(opened);
+        else if (opened)
             jfr_stream_close(opened);
         free(path);
         return false;
@@ -171,10 +188,11 @@ bool session_start(const struct options *with, const char *path, bool resumes, s
     return collector_thread_run(agent_vm, start_job, &(struct start){with, path, resumes}, error);
 }
 
-static bool close_stream(struct profile *finished, struct error *error) {
+static bool pause_stream(struct profile *finished, struct error *error) {
     bool ok = jfr_stream_end_profile(stream, finished, error);
     stream_length = jfr_stream_length(stream);
-    jfr_stream_close(stream);
+    jfr_stream_pause(stream);
+    paused_stream = stream;
     stream = NULL;
     return ok;
 }
@@ -185,7 +203,7 @@ static bool stop_job(JNIEnv *jni, void *unused, struct error *error) {
     collector_end(jni);
     running = false;
     watches_free(&watches);
-    return !stream || close_stream(profile, error);
+    return !stream || pause_stream(profile, error);
 }
 
 bool session_stop(struct error *error) {
@@ -289,7 +307,7 @@ static bool rotate_stream_job(JNIEnv *jni, void *context, struct error *error) {
     collector_switch(jni, next);
     watches_forget_ids(&watches);
     struct error closing_error;
-    if (!close_stream(profile, &closing_error))
+    if (!pause_stream(profile, &closing_error))
         tell_stream_failure(&closing_error);
     profile_free(profile);
     profile = next;

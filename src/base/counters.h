@@ -18,6 +18,7 @@
     X(OVERRUNS, "overruns", false, "timer periods that arrived with another signal and add to its weight")             \
     X(STACKS_REUSED, "stacks_reused", false,                                                                           \
       "samples that reuse a stack because walking it takes most of an interval")                                       \
+    X(SAMPLES_UNWRITTEN, "samples_unwritten", true, "samples lost because the JFR file could not be written")          \
     X(STACKS_SHED, "stacks_shed", true, "samples kept without a stack because the collector fell behind")              \
     X(STACKS_MEMLIMIT, "stacks_memlimit", true, "samples kept without a stack because memlimit was reached")           \
     X(NAMES_MEMLIMIT, "names_memlimit", true,                                                                          \

@@ -101,6 +101,13 @@ bool destination_uses(const char *pattern, const char *letters) {
     return false;
 }
 
+bool destination_is_same(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+                                 first.st_ino == second.st_ino);
+}
+
 static bool cannot_write(const char *path, struct error *error) {
     return error_set(error, STATUS_BAD_FILE, "cannot write %.800s: %m", path);
 }

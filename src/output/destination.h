@@ -12,6 +12,9 @@ bool destination_expand(const char *pattern, int pid, uint64_t sequence, struct 
 /* Whether the pattern has one of these placeholder letters. */
 bool destination_uses(const char *pattern, const char *letters);
 
+/* Whether two paths are equal, or lead to one file. */
+bool destination_is_same(const char *a, const char *b);
+
 /* Whether the path could be written now. It leaves nothing behind. */
 bool destination_check(const char *path, struct error *error);
 

@@ -142,7 +142,7 @@ static void end(struct recording *recording) {
 
 static uint32_t random_stack(struct profile *profile, uint64_t *seed) {
     static const char *const functions[][3] = {{"a/B", "run", "(I)V"}, {"a/B", "call", ""},
-                                               {"libc.so", "", ""},    {"libjvm.so", "A::b", "(int, char (*)())"},
+                                               {"[vdso]", "", ""},     {"libjvm.so", "A::b", "(int, char (*)())"},
                                                {"", "call_stub", ""},  {"", "[truncated]", ""}};
     static const enum function_kind kinds[] = {FUNCTION_JAVA,   FUNCTION_JAVA, FUNCTION_NATIVE,
                                                FUNCTION_NATIVE, FUNCTION_STUB, FUNCTION_MARKER};
@@ -317,7 +317,7 @@ TEST(an_idle_thread_costs_one_event_a_flush_and_keeps_its_times) {
             flush(&recording, false);
         }
     }
-    assert_in_range(jfr_stream_length(recording.stream) - before, 1, 520); /* at worst, padding past a page's end */
+    assert_in_range(jfr_stream_length(recording.stream) - before, 1, 620); /* at worst, padding past a page's end */
     struct profile *profile = read_back(&recording, jfr_stream_length(recording.stream));
     assert_int_equal(profile->timeline.points.count, 100);
     for (int64_t i = 0; i < 100; i++)

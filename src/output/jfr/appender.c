@@ -13,6 +13,8 @@
 /* Larger pages are multiples of it. */
 #define PAGE 4096
 
+#define OPEN_FLAGS (O_WRONLY | O_CLOEXEC | O_NONBLOCK)
+
 static bool leaves_room_for_masks(uint64_t end) {
     return end % PAGE >= CHUNK_BLANK_SIZE && end % PAGE <= PAGE - CHUNK_BLANK_SIZE;
 }
@@ -39,7 +41,7 @@ bool appender_create(struct appender *appender, const char *path, struct buffer 
                          path);
     if (!destination_write(path, text_of_buffer(block), error))
         return false;
-    int fd = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = open(path, OPEN_FLAGS);
     if (fd < 0)
         return cannot_write(path, error);
     char *copy = strdup(path);
@@ -127,7 +129,7 @@ bool appender_add(struct appender *appender, struct buffer *block, const struct 
         bool is_restored = ftruncate(appender->fd, (off_t)appender->length) == 0;
         errno = cause;
         return error_set(error, STATUS_BAD_FILE, "cannot write %.800s: %m%s", appender->path,
-                         is_restored ? "; it keeps what was recorded until now" : "");
+                         is_restored ? "; it ends here, and stays readable" : "");
     }
     if (is_new_chunk)
         appender->chunk_start = appender->length;
@@ -136,8 +138,22 @@ bool appender_add(struct appender *appender, struct buffer *block, const struct 
     return true;
 }
 
+void appender_pause(struct appender *appender) {
+    if (appender->fd >= 0)
+        close(appender->fd);
+    appender->fd = -1;
+}
+
+bool appender_resume(struct appender *appender, struct error *error) {
+    appender->fd = open(appender->path, OPEN_FLAGS);
+    if (appender->fd >= 0 ? is_undisturbed(appender, error) : cannot_write(appender->path, error))
+        return true;
+    appender_pause(appender);
+    return false;
+}
+
 void appender_close(struct appender *appender) {
-    close(appender->fd);
+    appender_pause(appender);
     free(appender->path);
     buffer_free(&appender->scratch);
 }

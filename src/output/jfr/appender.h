@@ -38,4 +38,8 @@ bool appender_create(struct appender *appender, const char *path, struct buffer 
 bool appender_add(struct appender *appender, struct buffer *block, const struct chunk_header *header,
                   struct error *error);
 
+/* Closes the file, and opens it again if it is still as it was left. */
+void appender_pause(struct appender *appender);
+bool appender_resume(struct appender *appender, struct error *error);
+
 void appender_close(struct appender *appender);

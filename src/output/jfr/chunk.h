@@ -14,7 +14,7 @@
 
 enum {
     CHUNK_HEADER_SIZE = 68,
-    CHUNK_BLANK_SIZE = 168, /* the smallest blank chunk; a larger one does not read its other bytes */
+    CHUNK_BLANK_SIZE = 200, /* the smallest blank chunk; a larger one does not read its other bytes */
     CHUNK_MIN_PADDING = 8,
 };
 

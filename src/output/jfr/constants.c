@@ -82,38 +82,34 @@ static void read_class(struct constants *constants, struct cursor *cursor, uint6
     cursor_number(cursor); /* modifiers */
 }
 
-/* The kind and two symbols share a map's value. A chunk is too small to hold more symbols than this allows. */
-enum {
-    SYMBOL_BITS = 30,
-    SYMBOL_MASK = (1 << SYMBOL_BITS) - 1,
-};
-
-static void read_native_function(struct constants *constants, struct cursor *cursor, uint64_t key) {
-    uint64_t packed = cursor_below(cursor, FUNCTION_VERBATIM + 1);
-    for (int i = 0; i < 2; i++)
-        packed = packed << SYMBOL_BITS | (look_up(&constants->symbols, cursor) & SYMBOL_MASK);
-    remember(constants, &constants->native_functions, key, packed);
-}
-
-static void read_method(struct constants *constants, struct cursor *cursor, uint64_t key) {
-    enum function_kind kind = FUNCTION_JAVA;
-    uint32_t holder = (uint32_t)look_up(&constants->classes, cursor);
+/* Reads three keys: one of `holders`, and the symbols of the name and the signature. */
+static uint32_t read_function(struct constants *constants, struct cursor *cursor, enum function_kind kind,
+                              const struct map *holders) {
+    uint32_t holder = (uint32_t)look_up(holders, cursor);
     uint32_t name = (uint32_t)look_up(&constants->symbols, cursor);
     uint32_t signature = (uint32_t)look_up(&constants->symbols, cursor);
+    const struct interner *texts = &constants->symbol_texts;
+    return cursor->failed ? PROFILE_OVERFLOW
+                          : profile_add_function(constants->profile, kind, interner_text(texts, holder),
+                                                 interner_text(texts, name), interner_text(texts, signature));
+}
+
+static void read_native_function(struct constants *constants, struct cursor *cursor, uint64_t key) {
+    enum function_kind kind = cursor_below(cursor, FUNCTION_VERBATIM + 1);
+    remember(constants, &constants->methods, key, read_function(constants, cursor, kind, &constants->symbols));
+}
+
+/* A native function came first, under the same key. */
+static void read_method(struct constants *constants, struct cursor *cursor, uint64_t key) {
+    if (map_find(&constants->methods, key)) {
+        for (int i = 0; i < 3; i++)
+            cursor_number(cursor);
+    } else {
+        remember(constants, &constants->methods, key,
+                 read_function(constants, cursor, FUNCTION_JAVA, &constants->classes));
+    }
     cursor_number(cursor); /* modifiers */
     cursor_number(cursor); /* hidden */
-    if (cursor->failed)
-        return;
-    const uint64_t *native = map_find(&constants->native_functions, key);
-    if (native) {
-        kind = (enum function_kind)(*native >> (2 * SYMBOL_BITS));
-        name = *native >> SYMBOL_BITS & SYMBOL_MASK;
-        signature = *native & SYMBOL_MASK;
-    }
-    const struct interner *texts = &constants->symbol_texts;
-    remember(constants, &constants->methods, key,
-             profile_add_function(constants->profile, kind, interner_text(texts, holder), interner_text(texts, name),
-                                  interner_text(texts, signature)));
 }
 
 static void read_stack(struct constants *constants, struct cursor *cursor, uint64_t key) {
@@ -182,7 +178,6 @@ void constants_end_chunk(struct constants *constants) {
     map_free(&constants->stacks);
     map_free(&constants->symbols);
     map_free(&constants->classes);
-    map_free(&constants->native_functions);
     map_free(&constants->methods);
     interner_free(&constants->symbol_texts);
 }

@@ -12,11 +12,10 @@ struct constants {
     int64_t origin; /* the time of tick 0 */
     bool out_of_memory;
 
-    struct map labels; /* by key, as are the next five */
+    struct map labels; /* by key, as are the next four */
     struct map stacks;
     struct map symbols; /* in `symbol_texts` */
     struct map classes; /* also in `symbol_texts` */
-    struct map native_functions;
     struct map methods;
     struct interner symbol_texts;
 

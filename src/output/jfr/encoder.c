@@ -8,14 +8,14 @@
 #define NOT_STATED UINT64_MAX
 
 bool encoder_open(struct encoder *encoder, const struct options *options, const struct profile *profile,
-                  unsigned parity, struct error *error) {
+                  struct error *error) {
     const struct profile_info *info = &profile->info;
     /* Small ticks take few bytes, and files of one JVM must agree on tick 0 to be joined. */
     int64_t origin = info->jvm_start > 0 ? MIN(info->jvm_start, info->start) : info->start;
-    *encoder = (struct encoder){
-        .options = options, .origin = origin, .file_start = info->start, .time = info->start, .stacks.parity = parity};
+    *encoder = (struct encoder){.options = options, .origin = origin, .file_start = info->start, .time = info->start};
     description_append_machine(&encoder->machine, info->start - origin);
-    return thread_pool_open(&encoder->threads, options, origin, error);
+    encoder->threads.origin = origin;
+    return thread_pool_configure(&encoder->threads, options, error);
 }
 
 void encoder_close(struct encoder *encoder) {
@@ -229,7 +229,6 @@ bool encoder_seal(struct encoder *encoder, const struct profile *profile, int64_
 }
 
 bool encoder_end_profile(struct encoder *encoder, const struct profile *profile) {
-    encoder->stacks.parity ^= 1;
     encoder->runs.count = 0;
     thread_pool_end_profile(&encoder->threads);
     return lifetimes_end_profile(&encoder->lifetimes, profile);

@@ -21,7 +21,7 @@ struct wall_run {
 struct encoder {
     const struct options *options;
     int64_t origin;     /* the time of tick 0 */
-    int64_t file_start; /* the time at which the first chunk starts */
+    int64_t file_start; /* a thread that started earlier was already running */
     int64_t time;       /* at which the last block was sealed */
     uint64_t length;    /* of all sealed blocks */
     struct buffer machine;
@@ -39,9 +39,9 @@ struct encoder {
     ARRAY(struct wall_run) runs; /* by thread */
 };
 
-/* `options` must outlive the encoder. `parity` is the first profile's: see stack_pools.h. Close it on failure too. */
+/* `options` must outlive the encoder. Close it on failure too. */
 bool encoder_open(struct encoder *encoder, const struct options *options, const struct profile *profile,
-                  unsigned parity, struct error *error);
+                  struct error *error);
 void encoder_close(struct encoder *encoder);
 
 void encoder_add_sample(struct encoder *encoder, const struct profile *profile, const struct sample *sample);

@@ -44,6 +44,9 @@ void lifetimes_append(struct lifetimes *lifetimes, struct thread_pool *threads, 
         lifetimes->live_count += thread.end == 0;
         if (*progress >= (thread.end == 0 ? WROTE_START : WROTE_END))
             continue;
+        /* Without a tid it only stands for other threads. A start after the profile's end belongs to the next. */
+        if (thread.tid == 0 || (profile->info.end != 0 && thread.start > profile->info.end))
+            continue;
         uint64_t key = thread_pool_first_key(threads, profile, id);
         if (*progress == WROTE_NOTHING)
             append_event(out, thread.start < file_start ? JFR_THREAD_RUNNING : JFR_THREAD_START,

@@ -157,7 +157,7 @@ void schema_append_metadata(struct buffer *out, long utc_offset) {
 }
 
 void schema_append_blank_metadata(struct buffer *out) {
-    append_metadata(out, SCHEMA_BLANK_ID, 0, 0);
+    append_metadata(out, SCHEMA_BLANK_ID, JFR_BOOLEAN + 1, 0);
 }
 
 static void append_pool(struct buffer *out, enum jfr_type type, size_t first_key, const char *const *names,

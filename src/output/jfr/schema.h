@@ -88,7 +88,7 @@ uint64_t schema_id(void);
 /* `utc_offset` is in seconds. */
 void schema_append_metadata(struct buffer *out, long utc_offset);
 
-/* Metadata that declares nothing. */
+/* The least metadata that Mission Control accepts: one type. */
 void schema_append_blank_metadata(struct buffer *out);
 
 /* The pools whose content never changes, as they stand in a checkpoint. Gives their number. */

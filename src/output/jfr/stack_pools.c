@@ -17,17 +17,21 @@ static uint64_t key_of(const struct stack_pools *pools, uint32_t id) {
     return KEY_FIRST + 2 * (uint64_t)id + pools->parity;
 }
 
-static uint64_t symbol_key(struct stack_pools *pools, const struct profile *profile, uint32_t text) {
-    uint64_t key = key_of(pools, text);
+static uint64_t add_symbol(struct stack_pools *pools, uint64_t key, struct text text) {
     if (pool_add(&pools->symbols, key))
-        wire_symbol(&pools->symbols.entries, profile_text(profile, text));
+        wire_symbol(&pools->symbols.entries, text);
     return key;
 }
 
-static uint64_t no_parameters_key(struct stack_pools *pools) {
-    if (pool_add(&pools->symbols, KEY_NO_PARAMETERS))
-        wire_symbol(&pools->symbols.entries, text_of("()V"));
-    return KEY_NO_PARAMETERS;
+static uint64_t symbol_key(struct stack_pools *pools, const struct profile *profile, uint32_t text) {
+    return add_symbol(pools, key_of(pools, text), profile_text(profile, text));
+}
+
+/* Mission Control takes a class such as [vdso] for an array, and throws when it cannot parse its elements' type. */
+static struct text without_brackets(struct text name) {
+    while (name.length > 0 && name.bytes[0] == '[')
+        name = (struct text){name.bytes + 1, name.length - 1 - (name.length > 1 && name.bytes[name.length - 1] == ']')};
+    return name;
 }
 
 /* `jfr view` tells methods apart by their class's key, so that follows from the name alone, in seven bytes. */
@@ -35,9 +39,10 @@ static uint64_t class_key(struct stack_pools *pools, const struct profile *profi
     struct text name = profile_text(profile, holder);
     uint64_t key = hash_bytes(name.bytes, name.length) >> 15 | 1;
     if (pool_add(&pools->classes, key)) {
+        struct text plain = without_brackets(name);
         struct buffer *out = &pools->classes.entries;
         wire_number(out, KEY_NULL); /* class loader */
-        wire_number(out, symbol_key(pools, profile, holder));
+        wire_number(out, add_symbol(pools, plain.length < name.length ? key : key_of(pools, holder), plain));
         wire_number(out, KEY_NULL); /* package */
         wire_number(out, 0);        /* modifiers */
     }
@@ -55,13 +60,15 @@ static uint64_t method_key(struct stack_pools *pools, const struct profile *prof
     wire_number(out, class_key(pools, profile, function->holder));
     wire_number(out, symbol_key(pools, profile, has_name || is_java ? function->name : function->holder));
     bool has_descriptor = is_java && function->signature != profile->empty_text;
-    wire_number(out, has_descriptor ? symbol_key(pools, profile, function->signature) : no_parameters_key(pools));
+    wire_number(out, has_descriptor ? symbol_key(pools, profile, function->signature)
+                                    : add_symbol(pools, KEY_NO_PARAMETERS, text_of("()V")));
     wire_number(out, is_java ? 0 : MODIFIER_NATIVE);
     wire_number(out, false); /* hidden */
 
     if (!has_descriptor && pool_add(&pools->native_functions, key)) {
         out = &pools->native_functions.entries;
         wire_number(out, function->kind);
+        wire_number(out, symbol_key(pools, profile, function->holder));
         wire_number(out, symbol_key(pools, profile, function->name));
         wire_number(out, symbol_key(pools, profile, function->signature));
     }

@@ -14,6 +14,8 @@ struct jfr_stream {
     struct encoder encoder;
     struct appender appender;
     bool has_samples; /* of this profile */
+    bool has_flushed;
+    uint64_t unwritten; /* samples since the last flush */
     struct error failure;
 };
 
@@ -32,7 +34,7 @@ struct jfr_stream *jfr_stream_open(const char *path, const struct options *optio
         return NULL;
     }
     struct encoder *encoder = &stream->encoder;
-    if (encoder_open(encoder, options, profile, next_parity, error) &&
+    if (encoder_open(encoder, options, profile, error) &&
         (encoder_seal(encoder, profile, profile->info.start, false) || error_no_memory(error)) &&
         appender_create(&stream->appender, path, &encoder->block, &encoder->header, error)) {
         buffer_clear(&encoder->block);
@@ -44,7 +46,10 @@ struct jfr_stream *jfr_stream_open(const char *path, const struct options *optio
 }
 
 void jfr_stream_sample(struct jfr_stream *stream, struct profile *profile, const struct sample *sample) {
+    if (!stream->has_samples)
+        stream->encoder.stacks.parity = atomic_fetch_xor(&next_parity, 1);
     stream->has_samples = true;
+    stream->unwritten++;
     if (!has_failed(stream))
         encoder_add_sample(&stream->encoder, profile, sample);
 }
@@ -52,6 +57,10 @@ void jfr_stream_sample(struct jfr_stream *stream, struct profile *profile, const
 static void write_block(struct jfr_stream *stream, struct profile *profile, bool ends_profile) {
     struct encoder *encoder = &stream->encoder;
     int64_t now = profile->info.end != 0 ? profile->info.end : clock_now();
+    /* At the seam of a loop the file is opened a little before the last one ends. */
+    if (!stream->has_flushed)
+        encoder->file_start = profile->info.start;
+    stream->has_flushed = true;
     for (size_t i = 0; i < profile->spans.count; i++)
         encoder_add_span(encoder, profile, &profile->spans.items[i]);
     encoder_add_lifetimes(encoder, profile);
@@ -70,8 +79,11 @@ static bool flush(struct jfr_stream *stream, struct profile *profile, bool ends_
     /* The file has them now. */
     profile->spans.count = 0;
     profile->timeline.points.count = 0;
-    if (has_failed(stream))
+    if (has_failed(stream)) {
+        counter_add(COUNTER_SAMPLES_UNWRITTEN, stream->unwritten);
         *error = stream->failure;
+    }
+    stream->unwritten = 0;
     return !has_failed(stream);
 }
 
@@ -89,12 +101,23 @@ bool jfr_stream_wants_new_profile(const struct jfr_stream *stream, const struct 
 bool jfr_stream_end_profile(struct jfr_stream *stream, struct profile *profile, struct error *error) {
     bool ok = flush(stream, profile, true, error);
     stream->has_samples = false;
-    next_parity = stream->encoder.stacks.parity;
     return ok;
 }
 
 uint64_t jfr_stream_length(const struct jfr_stream *stream) {
     return stream->appender.length;
+}
+
+void jfr_stream_pause(struct jfr_stream *stream) {
+    appender_pause(&stream->appender);
+}
+
+bool jfr_stream_resume(struct jfr_stream *stream, const struct options *options, struct error *error) {
+    if (has_failed(stream))
+        return error_set(error, STATUS_BAD_FILE, "cannot go on in %.800s, which is incomplete: use start",
+                         stream->appender.path);
+    stream->encoder.options = options;
+    return thread_pool_configure(&stream->encoder.threads, options, error) && appender_resume(&stream->appender, error);
 }
 
 void jfr_stream_close(struct jfr_stream *stream) {

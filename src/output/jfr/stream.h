@@ -32,5 +32,11 @@ bool jfr_stream_end_profile(struct jfr_stream *stream, struct profile *profile, 
 /* How many bytes of the file are complete. They never change, except for the last chunk's header. */
 uint64_t jfr_stream_length(const struct jfr_stream *stream);
 
+/* After jfr_stream_end_profile: lets go of the file and of the options, until jfr_stream_resume. */
+void jfr_stream_pause(struct jfr_stream *stream);
+
+/* Goes on in the same file, with another profile. After a failure the stream is still paused. */
+bool jfr_stream_resume(struct jfr_stream *stream, const struct options *options, struct error *error);
+
 /* After jfr_stream_end_profile. Frees the stream. */
 void jfr_stream_close(struct jfr_stream *stream);

@@ -9,14 +9,18 @@
 
 #define OS_NAME_LENGTH 15
 
-bool thread_pool_open(struct thread_pool *threads, const struct options *options, int64_t origin, struct error *error) {
-    *threads = (struct thread_pool){.options = options, .origin = origin, .naming = naming_new(options, error)};
-    return threads->naming != NULL;
+bool thread_pool_configure(struct thread_pool *threads, const struct options *options, struct error *error) {
+    struct naming *naming = naming_new(options, error);
+    if (!naming)
+        return false;
+    naming_free(threads->naming);
+    threads->naming = naming;
+    threads->options = options;
+    return true;
 }
 
 void thread_pool_close(struct thread_pool *threads) {
-    if (threads->naming)
-        naming_free(threads->naming);
+    naming_free(threads->naming);
     pool_free(&threads->pool);
     ARRAY_FREE(&threads->label_keys);
     map_free(&threads->owners);

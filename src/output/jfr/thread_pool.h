@@ -20,7 +20,8 @@ struct thread_pool {
     struct map former_owners;   /* the same for the last profile */
 };
 
-bool thread_pool_open(struct thread_pool *threads, const struct options *options, int64_t origin, struct error *error);
+/* First on a pool that is zeroed but for `origin`, and again between profiles if the options change. */
+bool thread_pool_configure(struct thread_pool *threads, const struct options *options, struct error *error);
 void thread_pool_close(struct thread_pool *threads);
 
 /* These report a lack of memory through the pool. */

@@ -60,6 +60,7 @@ const struct jfr_declaration jfr_declarations[JFR_TYPE_COUNT] = {
     /* What a method has no field for, under the method's key: the converter allows a method no further fields. */
     [JFR_NATIVE_FUNCTION] = {"tagent.types.NativeFunction", .fields = {
         FIELD("kind", INT, NULL, ),
+        FIELD("library", SYMBOL, NULL, ),
         FIELD("name", SYMBOL, NULL, ),
         FIELD("parameters", SYMBOL, NULL, )}},
     [JFR_FRAME_TYPE] = {"jdk.types.FrameType", .is_simple = true, .fields = {FIELD("description", STRING, NULL, )}},

@@ -66,7 +66,7 @@ bool jfr_write(struct profile *profile, const struct options *options, struct bu
         return false;
     struct writer writer = {.profile = profile, .out = out};
     uint64_t *on_timeline = calloc(profile->tally_values.count, sizeof *on_timeline);
-    bool ok = encoder_open(&writer.encoder, options, profile, 0, error) && (on_timeline || error_no_memory(error));
+    bool ok = encoder_open(&writer.encoder, options, profile, error) && (on_timeline || error_no_memory(error));
     if (ok)
         write_profile(&writer, on_timeline);
     encoder_close(&writer.encoder);
