@@ -38,15 +38,15 @@ class FormatsTest {
         return ESCAPE.matcher(name).replaceAll(FormatsTest::unescape);
     }
 
-    private Map<String, Long> collapsed() throws Exception {
+    private static Map<String, Long> collapsed(Path file) throws Exception {
         Map<String, Long> counts = new TreeMap<>();
-        Collapsed.read(folder.resolve("out.collapsed")).byName().forEach((name, count) -> counts.merge(unescape(name), count, Long::sum));
+        Collapsed.read(file).byName().forEach((name, count) -> counts.merge(unescape(name), count, Long::sum));
         return counts;
     }
 
-    private Map<String, Long> summary() throws Exception {
+    private static Map<String, Long> summary(Path file) throws Exception {
         Map<String, Long> counts = new TreeMap<>();
-        for (String line : Files.readAllLines(folder.resolve("out.txt"))) {
+        for (String line : Files.readAllLines(file)) {
             Matcher row = SUMMARY_ROW.matcher(line);
             if (row.matches()) {
                 counts.put(unescape(row.group(2)).replace("(empty name)", ""), Long.parseLong(row.group(1)));
@@ -56,8 +56,8 @@ class FormatsTest {
     }
 
     /** Sums the tallies, as the page does. */
-    private Map<String, Long> html() throws Exception {
-        Matcher script = HTML_DATA.matcher(Files.readString(folder.resolve("out.html")));
+    private static Map<String, Long> html(Path file) throws Exception {
+        Matcher script = HTML_DATA.matcher(Files.readString(file));
         assertTrue(script.find());
         JsonObject data = JsonParser.parseString(script.group(1)).getAsJsonObject();
         JsonArray tallies = data.getAsJsonArray("tallies");
@@ -70,9 +70,9 @@ class FormatsTest {
         return counts;
     }
 
-    private Map<String, Long> jfr() throws Exception {
+    private static Map<String, Long> jfr(Path file) throws Exception {
         Map<String, Long> counts = new TreeMap<>();
-        for (RecordedEvent event : RecordingFile.readAllEvents(folder.resolve("out.jfr"))) {
+        for (RecordedEvent event : RecordingFile.readAllEvents(file)) {
             if (event.getEventType().getName().equals("jdk.ExecutionSample")) {
                 RecordedThread thread = event.getThread("sampledThread");
                 counts.merge(thread.getJavaName() != null ? thread.getJavaName() : thread.getOSName(), 1L, Long::sum);
@@ -81,20 +81,31 @@ class FormatsTest {
         return counts;
     }
 
+    /** The samples of each name in a file of any format. */
+    static Map<String, Long> byName(Path file) throws Exception {
+        return switch (file.toString().replaceFirst(".*\\.", "")) {
+            case "collapsed" -> collapsed(file);
+            case "txt" -> summary(file);
+            case "html" -> html(file);
+            case "json" -> new FirefoxProfile(file).byName(false);
+            default -> jfr(file);
+        };
+    }
+
     private Map<String, Long> assertAgreementButForJfr(Child jvm, String options) throws Exception {
         for (String file : List.of("collapsed", "txt,summary=1000", "html", "json", "jfr")) {
             jvm.command("dump," + options + ",file=out." + file);
         }
-        Map<String, Long> counts = collapsed();
-        assertEquals(counts, summary(), "summary");
-        assertEquals(counts, html(), "HTML");
+        Map<String, Long> counts = collapsed(folder.resolve("out.collapsed"));
+        assertEquals(counts, summary(folder.resolve("out.txt")), "summary");
+        assertEquals(counts, html(folder.resolve("out.html")), "HTML");
         assertEquals(counts, new FirefoxProfile(folder.resolve("out.json")).byName(false), "Firefox");
         return counts;
     }
 
     private Map<String, Long> assertAgreement(Child jvm, String options) throws Exception {
         Map<String, Long> counts = assertAgreementButForJfr(jvm, options);
-        assertEquals(counts, jfr(), "JFR");
+        assertEquals(counts, jfr(folder.resolve("out.jfr")), "JFR");
         return counts;
     }
 
@@ -116,7 +127,7 @@ class FormatsTest {
             }
 
             assertEquals(Map.of(skewed, counts.get(skewed)), assertAgreementButForJfr(jvm, "threads,include=task 5 *"));
-            assertEquals(counts, jfr());
+            assertEquals(counts, jfr(folder.resolve("out.jfr")));
             assertTrue(jvm.stderr().contains("include and exclude do not apply to JFR"), jvm.stderr());
         }
     }

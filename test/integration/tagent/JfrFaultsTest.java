@@ -53,8 +53,12 @@ class JfrFaultsTest {
 
     @Test
     void theFileIsValidAfterEveryWriteAndEveryPageOfIt() throws Exception {
-        new Jvm(Jdk.newest(), folder).env("LD_PRELOAD", Project.BUILD.resolve("test/libjfr_snapshots.so").toString())
-                .agent("start,file=out.jfr,chunktime=2s").run("AwkwardTasks", "3.2").assertSuccess();
+        Jvm jvm = new Jvm(Jdk.newest(), folder).env("LD_PRELOAD", Project.BUILD.resolve("test/libjfr_snapshots.so").toString());
+        try (Child child = jvm.agent("start,file=out.jfr,chunktime=2s").start("AwkwardTasks", "1000")) {
+            child.awaitStdout("ready").send("go");
+            Thread.sleep(3500);
+            child.command("stop");
+        }
         List<Path> snapshots;
         try (Stream<Path> files = Files.list(folder)) {
             snapshots = files.filter(file -> file.getFileName().toString().startsWith("snapshot-")).sorted().toList();

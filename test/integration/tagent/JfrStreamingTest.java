@@ -52,8 +52,10 @@ class JfrStreamingTest {
 
     @Test
     void theFilesOfALoopCanBeJoined() throws Exception {
-        new Jvm(Jdk.newest(), folder).agent("start,event=ctimer,interval=1ms,loop=1s,file=part-%n.jfr")
-                .run("Tasks", "self", "100", "23000").assertSuccess();
+        Jvm jvm = new Jvm(Jdk.newest(), folder).agent("start,event=ctimer,interval=1ms,loop=1s,file=part-%n.jfr");
+        try (Child child = jvm.start("Tasks", "self", "100", "100000000", "wait")) {
+            child.awaitStdout("ready").send("go").await("four files", () -> Files.exists(folder.resolve("part-3.jfr"))).command("stop");
+        }
         List<Path> parts = new ArrayList<>();
         Path joined = Files.createFile(folder.resolve("joined.jfr"));
         for (Path part; Files.exists(part = folder.resolve("part-" + parts.size() + ".jfr")); parts.add(part)) {
