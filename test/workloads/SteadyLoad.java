@@ -84,6 +84,7 @@ public final class SteadyLoad {
         int busy = Integer.parseInt(arguments[0]);
         int frames = Integer.parseInt(arguments[1]) - FRAMES_AROUND;
         compileTheLoop();
+        Thread.sleep(100); // for the compiler, and for a profiler, to finish with the start-up
         Meter.parkThreads(Integer.parseInt(arguments[3]));
         long allParked = System.nanoTime();
         CyclicBarrier barrier = new CyclicBarrier(busy + 1);
