@@ -1,4 +1,4 @@
-import { FRAME_TYPES, TYPE_BITS } from "./model.js";
+import { FRAME_TYPES, TYPE_BITS, TYPE_MASK } from "./model.js";
 
 // The chosen samples, merged into a tree. A node gets its children only when it is wide enough to be drawn.
 
@@ -15,7 +15,7 @@ import { FRAME_TYPES, TYPE_BITS } from "./model.js";
  * @property {number} samples
  * @property {number} ns
  * @property {number[]} types its value by frame type
- * @property {number[]} entries the stacks that pass through it, until it has children
+ * @property {number[]} entries the stacks that pass through it, until its children split them
  * @property {CallNode[] | null} children by text
  */
 
@@ -99,6 +99,8 @@ export class CallTree {
     const { group, start, depth } = this.#entries;
     const { frames } = this.#model.stacks;
     const level = node.depth - Number(this.#byName);
+    const heir = level >= 0 && this.#soleHeir(node, level);
+    if (heir) return (node.children = [heir]);
     /** @type {Map<number, CallNode>} */
     const byKey = new Map();
     let child = node;
@@ -113,7 +115,7 @@ export class CallTree {
         if (!known) byKey.set(key, child);
         lastKey = key;
       }
-      this.#add(child, entry, frame & ((1 << TYPE_BITS) - 1));
+      this.#add(child, entry, frame & TYPE_MASK);
     }
     node.entries = [];
     node.children = [...byKey.values()].sort((a, b) => (a.text < b.text ? -1 : 1));
@@ -140,6 +142,30 @@ export class CallTree {
       if (at < end) value += this.#model.data.total ? ns[entry] : samples[entry];
     }
     return value;
+  }
+
+  /**
+   * The child of a node whose stacks all go on with the very same frame. Most nodes have one, and it needs no sums.
+   * @param {CallNode} node
+   * @param {number} level
+   */
+  #soleHeir(node, level) {
+    const { start, depth } = this.#entries;
+    const { frames } = this.#model.stacks;
+    const { entries, offset, value, samples, ns } = node;
+    const reverse = this.#reverse;
+    let shared = -1;
+    for (let i = 0; i < entries.length; i++) {
+      const entry = entries[i];
+      if (level >= depth[entry]) return null;
+      const frame = frames[start[entry] + (reverse ? depth[entry] - 1 - level : level)];
+      if (i === 0) shared = frame;
+      else if (frame !== shared) return null;
+    }
+    if (shared < 0) return null;
+    const heir = callNode(this.#model.functions[shared >> TYPE_BITS], shared >> TYPE_BITS, node);
+    heir.types[shared & TYPE_MASK] = value;
+    return Object.assign(heir, { entries, offset, value, samples, ns });
   }
 
   /** @param {number} group */

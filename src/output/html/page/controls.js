@@ -7,44 +7,36 @@ import { applyTheme } from "./theme.js";
 // The boxes, buttons and keys that change the settings.
 
 /** @import { FlameGraph } from "./flame.js" */
-/** @import { Model } from "./model.js" */
 /** @import { Store } from "./store.js" */
 
-const MANY_NAMES = 20;
-
 /**
- * Whether to open with `auto`: there are many names, nobody has grouped them, and it leaves at most half.
- * @param {Model} model
+ * @param {Store} store
+ * @param {string} rules those of the store's grouping
  */
-function needsFolding(model) {
-  const { names } = model.data;
-  if (names.length <= MANY_NAMES || names.some((name) => name.grouped)) return false;
-  return groupNames(model, parseRules("auto")).groups.length <= names.length / 2;
-}
-
-/** @param {Store} store */
-export function connectGrouping(store) {
+export function connectGrouping(store, rules) {
   const box = byIdAs("group", HTMLTextAreaElement);
-  const regroup = () => {
+  const showRules = (problem = "") => {
     box.rows = box.value.split("\n").length;
+    box.ariaInvalid = String(problem !== "");
     byId("group-auto").ariaPressed = String(box.value.trim() === "auto");
-    let problem = "";
+    byId("group-error").textContent = problem;
+  };
+  const regroup = () => {
     try {
       store.set({ grouping: groupNames(store.model, parseRules(box.value)), choice: null });
+      showRules();
     } catch (error) {
       if (!(error instanceof SyntaxError)) throw error;
-      problem = error.message;
+      showRules(error.message);
     }
-    byId("group-error").textContent = problem;
-    box.ariaInvalid = String(problem !== "");
   };
   box.addEventListener("input", regroup);
   byId("group-auto").addEventListener("click", () => {
     box.value = box.value.trim() === "auto" ? "" : "auto";
     regroup();
   });
-  box.value = needsFolding(store.model) ? "auto" : "";
-  regroup();
+  box.value = rules;
+  showRules();
 }
 
 /** @param {Store} store */

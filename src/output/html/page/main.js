@@ -7,16 +7,18 @@ import { showMethods } from "./methods.js";
 import { Model } from "./model.js";
 import { NamesTable } from "./names.js";
 import { Overview } from "./overview.js";
+import { openingGrouping } from "./ranking.js";
 import { Store } from "./store.js";
 
 // Opens the report. html.c joins all scripts into one module, so no two may declare the same name at their top level.
 
 function openReport() {
   const model = new Model(JSON.parse(byId("profile").textContent));
-  const store = new Store(model);
+  const { rules, grouping } = openingGrouping(model);
+  const store = new Store(model, grouping);
   showHeader(model);
   connectTheme(store);
-  connectGrouping(store);
+  connectGrouping(store, rules);
   connectChoices(store);
   new NamesTable(store);
   if (model.hasTimeline) {

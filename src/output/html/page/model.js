@@ -68,6 +68,7 @@ import { printable } from "./format.js";
 
 /** A frame is its function shifted by this, plus its type. */
 export const TYPE_BITS = 3;
+export const TYPE_MASK = (1 << TYPE_BITS) - 1;
 
 /** In the order of enum frame_type, and then markers. */
 export const FRAME_TYPES = [

@@ -1,4 +1,4 @@
-import { applyRules } from "./grouping.js";
+import { applyRules, parseRules } from "./grouping.js";
 import { nameText } from "./model.js";
 
 // Names gathered into groups, and how much each of them took.
@@ -37,6 +37,7 @@ const OUTLIER_FACTOR = 3;
 const OUTLIER_MARGIN = 10;
 
 const SERIES_COLOURS = 8;
+const MANY_NAMES = 20;
 
 /**
  * @param {Model} model
@@ -73,6 +74,19 @@ export function groupNames(model, rules) {
   const busiest = groups.toSorted((a, b) => running[b.id] - running[a.id]).slice(0, SERIES_COLOURS);
   busiest.forEach((group, place) => (group.colour = `series-${place}`));
   return { groups, groupOf };
+}
+
+/**
+ * The page opens with `auto` if there are many names, nobody has grouped them, and it leaves at most half.
+ * @param {Model} model
+ */
+export function openingGrouping(model) {
+  const { names } = model.data;
+  if (names.length > MANY_NAMES && !names.some((name) => name.grouped)) {
+    const grouping = groupNames(model, parseRules("auto"));
+    if (grouping.groups.length <= names.length / 2) return { rules: "auto", grouping };
+  }
+  return { rules: "", grouping: groupNames(model, []) };
 }
 
 /**

@@ -1,5 +1,5 @@
 import { formatDuration, plural } from "./format.js";
-import { amountOf, countSamples, groupNames } from "./ranking.js";
+import { amountOf, countSamples } from "./ranking.js";
 
 /** @import { Instance, Model, TimeRange } from "./model.js" */
 /** @import { Group, Grouping } from "./ranking.js" */
@@ -23,12 +23,15 @@ export class Store {
   /** @type {{keys: (keyof Settings)[], listener: () => void}[]} */
   #watchers = [];
 
-  /** @param {Model} model */
-  constructor(model) {
+  /**
+   * @param {Model} model
+   * @param {Grouping} grouping
+   */
+  constructor(model, grouping) {
     this.model = model;
     /** @type {Settings} */
     this.settings = {
-      grouping: groupNames(model, []),
+      grouping,
       choice: null,
       range: null,
       threadState: "all",
