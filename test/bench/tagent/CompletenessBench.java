@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 /** Runs on each of JDKS that has sources, not only on the newest. */
 final class CompletenessBench implements Benchmark {
     private static final String OPTIONS = "event=cpu,interval=1ms,threads";
+    private static final int PATIENCE_SECONDS = 900;
     private static final String MAIN = "com/sun/tools/javac/Main.main";
     // Before and after main, the thread runs the launcher: in Java, and in C from the start of the thread.
     private static final Pattern ENTRY = Pattern.compile(Pattern.quote(MAIN)
@@ -52,7 +53,9 @@ final class CompletenessBench implements Benchmark {
     public void run(Trial trial) throws Exception {
         for (Map.Entry<Jdk, JavacJob> job : jobs.entrySet()) {
             Trial onJdk = new Trial(trial.profiler, job.getKey(), Files.createTempDirectory(trial.folder, "classes"));
-            onJdk.jvm(OPTIONS).run(job.getValue().arguments()).assertSuccess();
+            try (Child javac = onJdk.jvm(OPTIONS).start(job.getValue().arguments())) {
+                javac.finish(PATIENCE_SECONDS).assertSuccess();
+            }
             Collapsed profile = onJdk.profile();
             int tid = profile.having(MAIN).lines().get(0).tid();
             Collapsed main = profile.where(line -> line.tid() == tid);
