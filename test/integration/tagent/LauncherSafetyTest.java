@@ -198,6 +198,17 @@ class LauncherSafetyTest {
     }
 
     @Test
+    void aTmpWithoutTheRightToExecuteIsNamed() throws Exception {
+        try (Child container = idle(tagent.inContainer(Jdk.newest(), JVM_USER))) {
+            long pid = Launcher.containedPid(container);
+            Child.run(folder, "nsenter", "-t", Long.toString(pid), "-m", "-p", "mount", "-t", "tmpfs", "-o", "noexec", "tmpfs",
+                    "/scratch").assertSuccess();
+            tagent.assertFails(106, "noexec", "start", pid);
+            tagent.assertFails(106, "/absent.so", "start", "--libpath", "/absent.so", pid);
+        }
+    }
+
+    @Test
     void anotherUserIsToldToBecomeTheOwnerOrRoot() throws Exception {
         Launcher.assumeRoot();
         try (Child jvm = idle(new Jvm(Jdk.newest(), folder))) {

@@ -164,7 +164,7 @@ class LauncherTest {
     @Test
     void topLeavesARunningRecordingAsItIs() throws Exception {
         try (Child jvm = jobs(new Jvm(Jdk.newest(), jvmFolder).agent("start,threads,file=own.collapsed"))) {
-            tagent.awaitSamples(jvm, jvm.pid(), 30);
+            tagent.awaitSamples(jvm, jvm.pid(), 80);
             String table = tagent.stdout("top", "-d", "1", "--refresh", "1", jvm);
             assertTrue(table.contains("big job ") && !table.contains("big job 0 "), table);
             assertTrue(tagent.stdout("status", jvm).startsWith("running"));
