@@ -8,7 +8,7 @@
 #include "cli/perf_data.h"
 
 static bool starts_with(const char *string, const char *prefix) {
-    return strncmp(string, prefix, strlen(prefix)) == 0;
+    return text_starts_with(text_of(string), prefix);
 }
 
 static void read_perf_data(const struct process *process, char *mapped_path, struct buffer *perf_data) {

@@ -61,19 +61,12 @@ void request_append_format(const struct request *request, struct buffer *out) {
             buffer_printf(out, ",%s", option_rows[i].name);
 }
 
-static const struct option_row *find_row(const char *name) {
-    for (size_t i = 0; i < option_row_count; i++)
-        if (strcasecmp(name, option_rows[i].name) == 0)
-            return &option_rows[i];
-    return NULL;
-}
-
 static bool is(const char *name, const char *wanted) {
     return strcasecmp(name, wanted) == 0;
 }
 
 static bool takes_value(const char *name) {
-    const struct option_row *row = find_row(name);
+    const struct option_row *row = option_row_named(name);
     if (row)
         return row->placeholder && (!row->bare || is(name, "wall")); /* asprof's --wall has one */
     return is(name, "duration") || is(name, "refresh") || is(name, "output") || is(name, "libpath");
@@ -122,7 +115,7 @@ static bool add_agent_option(struct parser *parser, const char *name, const char
         return add_path(&parser->paths, name, value, error);
     if (value && is(name, "log") && strcmp(value, "stderr") != 0)
         return add_path(&request->messages, name, value, error);
-    const struct option_row *row = find_row(name);
+    const struct option_row *row = option_row_named(name);
     if (is(name, "reply") || is(name, "watch") || (row && row->section == SECTION_COMMANDS))
         return error_set(error, STATUS_BAD_OPTION, "--%s is no flag; see tagent --help", name);
     /* An unknown one goes on to the option parser, which suggests the nearest. */
@@ -145,7 +138,7 @@ static bool add_formats(struct parser *parser, char *list, struct error *error) 
         struct text trimmed = text_trim(text_of(name));
         name += trimmed.bytes - name;
         name[trimmed.length] = '\0';
-        const struct option_row *row = find_row(is(name, "html") ? "flamegraph" : name);
+        const struct option_row *row = option_row_named(is(name, "html") ? "flamegraph" : name);
         if (!row || row->section != SECTION_FORMATS)
             return error_set(error, STATUS_BAD_OPTION,
                              "-o %.100s: choose from summary, flat, traces, collapsed, flamegraph, firefox, jfr", name);
@@ -210,7 +203,7 @@ static bool read_arguments(struct parser *parser, struct error *error) {
             char *value = argument + 2;
             const char *name = strsep(&value, "=");
             ok = add_flag(parser, name, value, error);
-        } else if (argument[2] && find_row(argument + 1)) {
+        } else if (argument[2] && option_row_named(argument + 1)) {
             ok = error_set(error, STATUS_BAD_OPTION, "write -%s, with two dashes", argument);
         } else {
             ok = add_short_flags(parser, argument + 1, error);

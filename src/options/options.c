@@ -29,7 +29,7 @@ static const struct {
     {".json", FORMAT_FIREFOX},        {".jfr", FORMAT_JFR},
 };
 
-static const struct option_row *find_row(const char *name) {
+const struct option_row *option_row_named(const char *name) {
     for (size_t i = 0; i < option_row_count; i++)
         if (strcasecmp(name, option_rows[i].name) == 0)
             return &option_rows[i];
@@ -42,7 +42,7 @@ static bool row_given(const struct options *options, const struct option_row *ro
 }
 
 bool options_given(const struct options *options, const char *name) {
-    const struct option_row *row = find_row(name);
+    const struct option_row *row = option_row_named(name);
     return row && row_given(options, row);
 }
 
@@ -121,7 +121,7 @@ static bool parse_item(struct options *options, char *item, bool may_be_cut, str
     const char *name = trim(item);
     if (!*name && !value)
         return true;
-    const struct option_row *row = find_row(name);
+    const struct option_row *row = option_row_named(name);
     if (!row)
         return refuse_unknown(name, error);
     if (!value && may_be_cut && row->placeholder && !row->bare)

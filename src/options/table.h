@@ -47,5 +47,8 @@ extern const struct option_row option_rows[];
 extern const size_t option_row_count;
 extern const char *const event_names[];
 
+/* In any letter case. NULL when there is none. */
+const struct option_row *option_row_named(const char *name);
+
 /* async-profiler's options that tagent lacks. Ends with NULL. */
 extern const char *const unsupported_options[];
