@@ -40,8 +40,11 @@ JNIEXPORT jobject JNICALL Java_tagent_TaskName_buffer(JNIEnv *jni, jclass type, 
     if (!java_threads_are_tracked())
         return NULL;
     void *vm_thread = thread_object_vm_thread(jni, object);
+    int64_t java_id = thread_object_id(jni, object);
     registry_lock();
     struct thread *thread = registry_find_java(vm_thread);
+    if (thread && thread->slot.java_id != java_id)
+        thread = NULL; /* it has just ended, and another has its JavaThread */
     if (thread && !thread->slot.scope)
         thread->slot.scope = calloc(1, sizeof(struct scope_buffer));
     struct scope_buffer *scope = thread ? thread->slot.scope : NULL;
@@ -68,6 +71,7 @@ void java_api_connect(JNIEnv *jni) {
         return;
     if ((*jni)->EnsureLocalCapacity(jni, count + 16) != JNI_OK) /* only -Xcheck:jni counts them */
         (*jni)->ExceptionClear(jni);
+    registry_keep_ended(true); /* this thread writes to the buffers of others, which may end meanwhile */
     for (jint i = 0; i < count; i++) {
         char *signature;
         if ((*jvmti)->GetClassSignature(jvmti, types[i], &signature, NULL) == JVMTI_ERROR_NONE) {
@@ -77,5 +81,6 @@ void java_api_connect(JNIEnv *jni) {
         }
         (*jni)->DeleteLocalRef(jni, types[i]);
     }
+    registry_keep_ended(false);
     (*jvmti)->Deallocate(jvmti, (unsigned char *)types);
 }

@@ -151,9 +151,9 @@ bool collector_begin(JavaVM *vm, JNIEnv *jni, const struct options *options, str
     }
     profile = into;
     listener = to;
-    java_threads_sweep(jni);
-    registry_reap_unless_kept(jni);
     registry_keep_ended(true);
+    java_threads_sweep(jni);
+    registry_reap(jni, INT64_MAX, NULL);
     registry_set_filter(filter);
     if (listener->needs_native_threads)
         native_threads_discover(true);

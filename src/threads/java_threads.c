@@ -19,6 +19,10 @@ static void remember_first_name(struct thread *thread, struct raw_name name) {
         thread->first_name = text;
 }
 
+static bool was_seen_starting(const struct thread *thread) {
+    return thread && thread->seen_start;
+}
+
 /*
  * JNI can block at a safepoint, so none runs under the registry's lock. A rename between reading the name and taking
  * the lock goes unseen by the hook; the first sample then finds it as it finds any other.
@@ -33,7 +37,8 @@ static void add_thread(JNIEnv *jni, jthread object, void *vm_thread, int32_t tid
     registry_lock();
     struct thread *thread = registry_find_java(vm_thread);
     bool is_known = thread && thread->slot.java_id == java_id; /* a thread that starts during the listing comes twice */
-    bool is_outdated = !is_starting && registry_find(tid) && registry_find(tid)->seen_start;
+    /* A listed thread may have ended since, and left its tid or its JavaThread to a new one. */
+    bool is_outdated = !is_starting && (was_seen_starting(thread) || was_seen_starting(registry_find(tid)));
     if (!is_known)
         thread = reference && !is_outdated ? registry_add(tid, vm_thread) : NULL;
     if (thread && !is_known) {

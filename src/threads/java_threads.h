@@ -10,5 +10,5 @@ bool java_threads_track(JavaVM *vm, JNIEnv *jni, struct error *error);
 
 bool java_threads_are_tracked(void);
 
-/* Ends listed threads that were past their ThreadEnd when they were listed. The thread that reaps calls it. */
+/* Ends listed threads that were past their ThreadEnd when they were listed. Only while ended threads are kept. */
 void java_threads_sweep(JNIEnv *jni);
