@@ -82,7 +82,8 @@ static void update_info(void) {
 static int64_t work(JNIEnv *jni) {
     int64_t now = clock_now();
     sampler.collector_dozes = false;
-    if (drain(jni))
+    bool has_drained = drain(jni);
+    if (has_drained)
         last_sample = now;
     registry_reap(jni, now - REAP_DELAY, last_look);
     if (listener->needs_native_threads)
@@ -95,7 +96,8 @@ static int64_t work(JNIEnv *jni) {
         update_info();
         listener->each_second();
     }
-    if (ring_used(&sampler.ring) > sampler.ring.size / 16)
+    /* Behind a record whose thread has lost its processor, spinning would only keep that thread from it. */
+    if (has_drained && ring_used(&sampler.ring) > sampler.ring.size / 16)
         return now;
     sampler.collector_dozes = now - last_sample > 5 * period;
     bool dozes = sampler.collector_dozes && ring_used(&sampler.ring) == 0;
