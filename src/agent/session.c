@@ -140,12 +140,21 @@ static bool begin_sampling(JNIEnv *jni, const struct start *start, struct profil
                                            engines_need_threads(start->options)};
     if (!collector_begin(agent_vm, jni, start->options, into, into == profile, &listener, error))
         return false;
+    uint64_t last_counters[COUNTER_COUNT];
+    counters_read(last_counters);
     if (!start->resumes)
         counters_reset();
     if (engines_start(start->options, error))
         return true;
     listener.sample = NULL;
     collector_end(jni);
+    if (into != profile)
+        collector_forget_profile();
+    if (!start->resumes) {
+        counters_reset();
+        for (int i = 0; i < COUNTER_COUNT; i++)
+            counter_add(i, last_counters[i]);
+    }
     return false;
 }
 
@@ -157,6 +166,7 @@ static bool start_job(JNIEnv *jni, void *context, struct error *error) {
     struct profile *into = keeps_profile ? profile : profile_new((size_t)start->options->memlimit);
     if (!into)
         return error_no_memory(error);
+    struct profile_info last_info = into->info;
     into->memory_limit = (size_t)start->options->memlimit;
     describe(&into->info, start->options);
 
@@ -170,6 +180,8 @@ static bool start_job(JNIEnv *jni, void *context, struct error *error) {
               begin_sampling(jni, start, into, error);
     if (into != profile)
         profile_free(running ? profile : into);
+    else if (!running)
+        into->info = last_info;
     if (!running) {
         if (appends)
             jfr_stream_pause(opened);

@@ -122,7 +122,7 @@ static bool map_sampler_memory(struct error *error) {
     return true;
 }
 
-static void forget_profile(void) {
+void collector_forget_profile(void) {
     lifetimes_forget_profile();
     intake_forget_profile();
     stack_resolver_forget_profile();
@@ -162,7 +162,7 @@ bool collector_begin(JavaVM *vm, JNIEnv *jni, const struct options *options, str
     if (resumes)
         lifetimes_resume(profile);
     else
-        forget_profile();
+        collector_forget_profile();
     followers_begin(profile, filter, MAX(options->interval, options->wall));
     intake_begin(options);
 
@@ -200,7 +200,7 @@ void collector_switch(JNIEnv *jni, struct profile *next) {
     followers_cut(profile, profile->info.end);
     next->info = profile->info;
     next->info.start = profile->info.end;
-    forget_profile();
+    collector_forget_profile();
     followers_switch(next, profile->info.end);
     profile = next;
 }

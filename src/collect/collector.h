@@ -33,3 +33,6 @@ void collector_switch(JNIEnv *jni, struct profile *next);
 
 /* After the timers stopped: turns the sampler off, and finishes the profile. */
 void collector_end(JNIEnv *jni);
+
+/* Drops all ids of the last profile, so that an older one can be resumed. */
+void collector_forget_profile(void);
