@@ -102,7 +102,8 @@ static uint32_t find_stack(JNIEnv *jni, const struct record *record, struct foll
 
 static uint32_t find_label(struct follower *follower, struct profile *profile, int64_t time) {
     any_selected |= follower->is_selected;
-    if (options->filter.count > 0)
+    bool is_scope = follower->name.origin == ORIGIN_API && follower->differs_from_given; /* it ends without a rename */
+    if (options->filter.count > 0 && !is_scope)
         follower->thread->slot.excluded_generation = follower->is_selected ? NO_GENERATION : follower->generation;
     if (!any_selected && interner_count(&unselected_names) < NAMES_TO_SHOW) {
         struct text name = text_prefix(text_of_buffer(&follower->name.text), LONGEST_NAME_SHOWN);

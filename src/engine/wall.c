@@ -57,14 +57,16 @@ static void sample_thread(struct thread *thread, void *context) {
     if (thread->is_agents || thread->slot.tid == tick->own_tid)
         return;
     tick->time = MAX(tick->time, thread->seen);
-    if (thread_slot_is_excluded(&thread->slot) && !thread->slot.cpu_when_asleep) {
+    /* Only a carrier's own handler can tell which virtual thread it runs. */
+    bool is_excluded = !thread->is_carrier && thread_slot_is_excluded(&thread->slot);
+    if (is_excluded && !thread->slot.cpu_when_asleep) {
         int64_t cpu = clock_read(clock_of_thread(thread->slot.tid));
         sampler_add_unsignalled(&thread->slot, clock_now(), tick->count, RECORD_STACK_FILTERED,
                                 cpu == thread->wall_cpu);
         thread->wall_cpu = cpu;
     } else if (has_stood_still(thread)) {
         sampler_add_unsignalled(&thread->slot, tick->time, tick->count, RECORD_STACK_LAST, true);
-    } else if (thread_slot_is_excluded(&thread->slot)) {
+    } else if (is_excluded) {
         thread->slot.cpu_when_asleep = 0;
         sampler_add_unsignalled(&thread->slot, clock_now(), tick->count, RECORD_STACK_FILTERED, false);
     } else {

@@ -23,6 +23,18 @@ static bool was_seen_starting(const struct thread *thread) {
     return thread && thread->seen_start;
 }
 
+static bool is_carrier(JNIEnv *jni, jthread object) {
+    jclass type = (*jni)->GetObjectClass(jni, object);
+    char *signature;
+    bool found = false;
+    if ((*jvmti)->GetClassSignature(jvmti, type, &signature, NULL) == JVMTI_ERROR_NONE) {
+        found = strcmp(signature, "Ljdk/internal/misc/CarrierThread;") == 0;
+        (*jvmti)->Deallocate(jvmti, (unsigned char *)signature);
+    }
+    (*jni)->DeleteLocalRef(jni, type);
+    return found;
+}
+
 /*
  * JNI can block at a safepoint, so none runs under the registry's lock. A rename between reading the name and taking
  * the lock goes unseen by the hook; the first sample then finds it as it finds any other.
@@ -31,6 +43,7 @@ static void add_thread(JNIEnv *jni, jthread object, void *vm_thread, int32_t tid
     uint16_t units[NAME_MAX_UNITS];
     struct raw_name name = thread_object_name(jni, object, units);
     int64_t java_id = thread_object_id(jni, object);
+    bool carries = is_carrier(jni, object);
     jobject reference = (*jni)->NewGlobalRef(jni, object);
     inherited_names_note(inherited_names_prepare(name));
 
@@ -44,6 +57,7 @@ static void add_thread(JNIEnv *jni, jthread object, void *vm_thread, int32_t tid
     if (thread && !is_known) {
         thread->object = reference;
         thread->slot.java_id = java_id;
+        thread->is_carrier = carries;
         reference = NULL;
         remember_first_name(thread, name);
         name_history_begin(&thread->history, &thread->slot, name, is_starting ? thread->seen : 0);

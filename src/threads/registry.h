@@ -20,6 +20,7 @@ struct thread {
     bool seen_start; /* by ThreadStart, so `seen` is its start */
     bool was_fresh;  /* it had run next to nothing before that */
     bool is_agents;
+    bool is_carrier; /* of virtual threads */
     _Atomic(struct buffer *) first_name;
 
     /* Set before slot.ended. */
