@@ -47,7 +47,8 @@ static inline const struct tagent_api *tagent_find(void) {
  */
 static inline int tagent_set_thread_name(const char *name) {
     const struct tagent_api *api = tagent_find();
-    int result = api ? api->set_thread_name(name) : TAGENT_ABSENT;
+    if (api)
+        return api->set_thread_name(name);
     char os_name[16] = {0};
     size_t length = 0;
     while (length < sizeof os_name - 1 && name[length])
@@ -56,7 +57,7 @@ static inline int tagent_set_thread_name(const char *name) {
         length--;
     memcpy(os_name, name, length); /* NOLINT(bugprone-not-null-terminated-result): it was zeroed */
     prctl(PR_SET_NAME, os_name);
-    return result;
+    return TAGENT_ABSENT;
 }
 
 /*

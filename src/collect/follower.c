@@ -104,7 +104,6 @@ void follower_advance(struct follower *follower, uint64_t generation) {
     }
     follower->given =
         (struct thread_name){.text = recalled.text, .origin = recalled.origin, .was_cut = recalled.was_cut};
-    follower->given_start = recalled.start;
     follower->polled_at = 0;
 
     /* A sample can see the new name in the instant before the hook does. */

@@ -23,7 +23,6 @@ struct follower {
 
     uint64_t generation;
     struct thread_name given;
-    int64_t given_start;
 
     struct thread_name name;
     bool differs_from_given;

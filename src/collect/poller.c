@@ -40,10 +40,14 @@ static bool poll_platform_thread(JNIEnv *jni, struct follower *follower) {
     return is_valid;
 }
 
+/* The name of a virtual thread or a scope, which holds only while it is seen. */
+static bool is_borrowed(const struct follower *follower) {
+    return follower->name.is_virtual || (follower->name.origin == ORIGIN_API && follower->differs_from_given);
+}
+
 /* A change lies between two readings, and a sample between them takes the nearer one. */
 static void name_platform_thread(JNIEnv *jni, struct follower *follower, int64_t time) {
-    bool is_outdated =
-        follower->name.is_virtual || (follower->name.origin == ORIGIN_API && follower->differs_from_given);
+    bool is_outdated = is_borrowed(follower);
     int64_t last_reading = follower->last_seen;
     if (follower->polled_at != 0 && follower->polled_at < time && follower->polled_at > follower->last_seen) {
         observe_java_name(follower, &follower->polled, follower->polled_at);
@@ -76,14 +80,13 @@ static void name_virtual_thread(JNIEnv *jni, struct follower *follower, int64_t 
     }
 }
 
-static bool has_api_name(const struct follower *follower, struct text os_name, int64_t time) {
-    bool os_is_behind = time - follower->given_start < 20 * NS_PER_US; /* the call has not reached the kernel yet */
+static bool has_api_name(const struct follower *follower, struct text os_name) {
     return follower->given.origin == ORIGIN_API &&
-           (os_is_behind || text_equals(text_prefix(text_of_buffer(&follower->given.text), OS_NAME_SIZE - 1), os_name));
+           text_equals(text_prefix(text_of_buffer(&follower->given.text), OS_NAME_SIZE - 1), os_name);
 }
 
 static void name_native_thread(JNIEnv *jni, struct follower *follower, struct text os_name, int64_t time) {
-    if (has_api_name(follower, os_name, time)) {
+    if (has_api_name(follower, os_name)) {
         follower_observe(follower, &follower->given, time);
         return;
     }
@@ -109,7 +112,10 @@ static void name_native_thread(JNIEnv *jni, struct follower *follower, struct te
 static void poll_native_thread(JNIEnv *jni, struct follower *follower, const struct record *record) {
     char os_name[OS_NAME_SIZE];
     bool is_due = record->name != RECORD_NAME_IDLE || record->time - follower->polled_at > NS_PER_S;
-    if (is_due && os_thread_name(record->tid, os_name))
+    const struct thread_slot *slot = &follower->thread->slot;
+    /* After a later rename the OS name says nothing about this sample. */
+    if (is_due && !slot->os_name_lags && os_thread_name(record->tid, os_name) &&
+        slot->name_word >> 1 == follower->generation)
         name_native_thread(jni, follower, text_of(os_name), record->time);
     else
         follower->last_seen = record->time;
@@ -138,6 +144,8 @@ static void name_java_thread(JNIEnv *jni, struct follower *follower, const struc
         name_platform_thread(jni, follower, record->time);
         break;
     default: /* just before its ThreadStart, or just after its ThreadEnd */
+        if (is_borrowed(follower))
+            follower_observe(follower, &follower->given, record->time);
         break;
     }
 }
@@ -148,7 +156,9 @@ void poller_name_sample(JNIEnv *jni, struct follower *follower, const struct rec
         follower_advance(follower, record->generation);
     if (!slot->vm_thread) {
         struct raw_name os_name = record_raw_name(record);
-        if (record->name == RECORD_NAME_OS)
+        if (record->os_name_lags && follower->given.origin == ORIGIN_API)
+            follower_observe(follower, &follower->given, record->time);
+        else if (record->name == RECORD_NAME_OS)
             name_native_thread(jni, follower, (struct text){os_name.bytes, os_name.size}, record->time);
         else
             poll_native_thread(jni, follower, record);

@@ -33,6 +33,7 @@ struct record {
     uint8_t name_encoding; /* enum name_encoding */
     uint8_t name;          /* enum record_name */
     uint8_t stack;         /* enum record_stack */
+    bool os_name_lags;
     bool is_wall;
     bool is_waiting;
 };

@@ -54,6 +54,7 @@ static const void *read_name(struct record *record, void *vm_thread, char os_nam
         prctl(PR_GET_NAME, os_name);
         found.name = (struct raw_name){os_name, (uint32_t)strnlen(os_name, OS_NAME_SIZE), ENCODING_UTF8};
         record->name = RECORD_NAME_OS;
+        record->os_name_lags = record->slot && record->slot->os_name_lags;
     } else if (thread_slot_scope(record->slot, &found.name)) {
         record->name = RECORD_NAME_SCOPE;
     } else if (java_name_read(&sampler.heap, vm_thread, &found)) {

@@ -29,6 +29,7 @@ struct thread_slot {
     int64_t cpu_at_end; /* set before `ended`, if the thread ended itself */
     _Atomic uint64_t name_word;
     _Atomic(struct scope_buffer *) scope;
+    atomic_bool os_name_lags; /* a name from the C interface has not reached the kernel yet */
 
     _Atomic uint64_t excluded_generation; /* a generation whose name `filter` leaves out, or NO_GENERATION */
     atomic_bool renames_unseen;           /* its name changes without the hook, so each sample wakes the poller */

@@ -1,5 +1,7 @@
 #include "threads/native_threads.h"
 
+#include <sys/prctl.h>
+
 #include "base/clock.h"
 #include "threads/os_thread.h"
 #include "threads/registry.h"
@@ -56,7 +58,13 @@ bool native_threads_name_self(struct text name) {
     }
     if (self) {
         struct raw_name whole = {name.bytes, (uint32_t)MIN(name.length, 4 * NAME_MAX_CHARACTERS + 1), ENCODING_UTF8};
+        self->slot.os_name_lags = true;
         name_history_rename(&self->history, &self->slot, whole, ORIGIN_API, clock_now());
     }
+    char os_name[OS_NAME_SIZE] = {0};
+    memcpy(os_name, name.bytes, text_prefix(name, OS_NAME_SIZE - 1).length);
+    prctl(PR_SET_NAME, os_name);
+    if (self)
+        self->slot.os_name_lags = false;
     return self != NULL;
 }

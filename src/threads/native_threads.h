@@ -9,5 +9,5 @@ void native_threads_discover(bool now);
 /* Collector only: ends native threads that are gone. */
 void native_threads_sweep(void);
 
-/* Names the calling thread in the profile, whether it is Java's or not. False when memory ran out. */
+/* Names the calling thread in the profile and the OS, whether it is Java's or not. False when memory ran out. */
 bool native_threads_name_self(struct text name);
