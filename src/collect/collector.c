@@ -208,7 +208,7 @@ void collector_switch(JNIEnv *jni, struct profile *next) {
 void collector_end(JNIEnv *jni) {
     collector_thread_set_work(NULL);
     sampler.on = false;
-    while (sampler.handlers_running > 0)
+    while (sampler.handlers_running[0] > 0 || sampler.handlers_running[1] > 0)
         poll(NULL, 0, 1);
     native_threads_sweep();
     collector_catch_up(jni);

@@ -141,10 +141,11 @@ static void handle(int signal, const siginfo_t *info, const ucontext_t *context)
 void sampler_handle(int signal, siginfo_t *info, void *context) {
     int saved_errno = errno;
     /* Counted before the test, so that whoever turns the sampler off and then sees 0 knows that none is inside. */
-    sampler.handlers_running++;
+    _Atomic uint32_t *running = &sampler.handlers_running[atomic_load(&sampler.side)];
+    ++*running;
     if (sampler.on)
         handle(signal, info, context);
-    sampler.handlers_running--;
+    --*running;
     errno = saved_errno;
 }
 

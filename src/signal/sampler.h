@@ -25,7 +25,9 @@ struct sampler {
     struct doorbell doorbell;    /* the collector's */
     atomic_bool collector_dozes; /* it wants to be woken by the next sample */
     atomic_bool on;
-    _Atomic uint32_t handlers_running;
+    /* Handlers count themselves on one side. Changing sides lets the other fall to 0, however many keep coming. */
+    _Atomic uint32_t handlers_running[2];
+    _Atomic uint32_t side;
 };
 
 extern struct sampler sampler;

@@ -219,13 +219,27 @@ static void unbind(struct thread *thread) {
         *binding_of(thread->slot.tid) = NULL;
 }
 
-/* Moves the threads that can be freed from the ended list to the one that it returns. */
-static struct thread *take_unused(int64_t time, bool has_jni) {
+/*
+ * Unbinds the threads that ended before `time`. A handler that found one is either still running or has counted its
+ * record, so a thread is out of reach once each side has been seen empty. Those that ended before the result are.
+ */
+static int64_t hide_from_handlers(int64_t time) {
+    static int64_t hidden_before[2];
+    time = MIN(time, clock_now());
     for (struct thread *thread = oldest_ended; thread && thread->end < time; thread = thread->next_ended)
         unbind(thread);
-    /* A handler that found one of them is either still running, or has counted its record. */
-    if (sampler.on && sampler.handlers_running > 0)
-        return NULL;
+    for (uint32_t side = 0; side < 2; side++)
+        if (sampler.handlers_running[side] == 0)
+            hidden_before[side] = time;
+    uint32_t other_side = !sampler.side;
+    if (sampler.handlers_running[other_side] == 0)
+        sampler.side = other_side;
+    return MIN(hidden_before[0], hidden_before[1]);
+}
+
+/* Moves the threads that can be freed from the ended list to the one that it returns. */
+static struct thread *take_unused(int64_t time, bool has_jni) {
+    time = hide_from_handlers(time);
     struct thread *unused = NULL;
     struct thread **unused_end = &unused;
     struct thread *last_kept = NULL;
