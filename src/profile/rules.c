@@ -21,8 +21,10 @@ static bool add_group(struct rules *rules, struct text rule, struct error *error
         return error_no_memory(error);
     if (!group_compile(&rules->groups.items[rules->groups.count], rule, error))
         return false;
-    rules->groups.count++;
-    return true;
+    const struct regex *regex = rules->groups.items[rules->groups.count++].regex;
+    rules->steps += regex ? regex_size(regex) : 0;
+    return rules->steps <= RULES_MAX_STEPS ||
+           refuse(error, "the groups together have more than %d steps; use + or * for large counts", RULES_MAX_STEPS);
 }
 
 static bool add_label_rule(struct rules *rules, bool is_symbol, struct text body, struct error *error) {

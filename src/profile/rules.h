@@ -9,7 +9,8 @@
 #include "profile/group.h"
 
 enum {
-    RULES_MAX_COUNT = 1000 /* in a file */
+    RULES_MAX_COUNT = 1000,   /* in a file */
+    RULES_MAX_STEPS = 100000, /* of all regular expressions, because a name may be tried against each */
 };
 
 /* Labels an unnamed thread that runs in a library, or in a function. */
@@ -22,6 +23,7 @@ struct label_rule {
 struct rules {
     ARRAY(struct group) groups;
     ARRAY(struct label_rule) labels;
+    size_t steps;
     struct buffer source;
 };
 

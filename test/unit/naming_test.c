@@ -96,6 +96,10 @@ TEST(errors_in_rules_files_give_the_line) {
     assert_string_equal(shown("collapsed", many.bytes, "n999"), "found");
     buffer_append_string(&many, "group auto\n");
     assert_contains(shown("collapsed", many.bytes, "x"), ":1001: more than 1000 rules");
+    buffer_clear(&many);
+    for (int i = 0; i < RULES_MAX_COUNT; i++)
+        buffer_append_string(&many, "group (.?){255}(.?){200}b\n");
+    assert_contains(shown("collapsed", many.bytes, "x"), "together have more than 100000 steps");
     buffer_free(&many);
 }
 

@@ -360,3 +360,7 @@ void regex_free(struct regex *regex) {
 int regex_group_count(const struct regex *regex) {
     return regex->group_count;
 }
+
+size_t regex_size(const struct regex *regex) {
+    return regex->code.count;
+}

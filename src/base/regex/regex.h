@@ -28,5 +28,8 @@ void regex_free(struct regex *regex);
 
 int regex_group_count(const struct regex *regex);
 
+/* In instructions. */
+size_t regex_size(const struct regex *regex);
+
 /* Finds the leftmost match: the longest one, or Perl's choice if the pattern has a lazy repeat. */
 bool regex_search(struct regex *regex, struct text text, struct regex_match *match);
