@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "signal/kernel_copy.h"
+
 typedef bool reader(void *to, uintptr_t from, size_t size);
 
 enum {
@@ -66,6 +68,25 @@ bool java_name_follow(const struct heap_layout *layout, const void *vm_thread, r
 bool java_name_read(const struct heap_layout *layout, const void *vm_thread, struct java_name *found) {
     return layout->readable && *(const int32_t *)((const char *)vm_thread + layout->state) == layout->state_in_java &&
            java_name_follow(layout, vm_thread, read_directly, found);
+}
+
+static bool read_through_kernel(void *to, uintptr_t from, size_t size) {
+    return kernel_copy(to, from, size) == (ssize_t)size;
+}
+
+bool java_name_copy(const struct heap_layout *layout, const void *vm_thread, void *copy, size_t size,
+                    struct java_name *found) {
+    if (!layout->readable || !layout->collections)
+        return false;
+    /* A collection raises the count while its flag is set, so one of these two readings sees it. */
+    uint32_t collections = *layout->collections;
+    uintptr_t colours = layout->stale_colours ? *layout->stale_colours : 0;
+    if (*layout->is_collecting || !java_name_follow(layout, vm_thread, read_through_kernel, found) ||
+        found->name.size > size || !read_through_kernel(copy, (uintptr_t)found->name.bytes, found->name.size))
+        return false;
+    found->name.bytes = copy;
+    return !*layout->is_collecting && *layout->collections == collections &&
+           (!layout->stale_colours || *layout->stale_colours == colours);
 }
 
 bool java_name_may_be_virtual(const struct heap_layout *layout, const void *vm_thread) {

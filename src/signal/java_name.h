@@ -1,7 +1,8 @@
 /*
- * Reads the running thread's name straight from the Java heap. That sees every kind of rename, and virtual threads,
- * at the very moment of the sample. It is safe only while the thread runs Java code, because then no safepoint is
- * under way: objects stand still, or with ZGC and Shenandoah the phase does. Otherwise the poller reads the name.
+ * Reads the interrupted thread's name straight from the Java heap. That sees every kind of rename, and virtual threads,
+ * at the very moment of the sample. While the thread runs Java code no safepoint is under way, so objects stand still,
+ * or with ZGC and Shenandoah the phase does. At other times the read goes through the kernel, and counts only if no
+ * collection came between. What is left goes to the poller.
  */
 #pragma once
 
@@ -29,6 +30,10 @@ struct heap_layout {
     const volatile size_t *colour_shift;     /* generational ZGC: the address lies above the colour */
     bool has_forwarding; /* Shenandoah: an old copy stays until a safepoint, and its header points to the new one */
 
+    /* NULL where they do not tell when objects move. */
+    const volatile bool *is_collecting;
+    const volatile uint32_t *collections;
+
     /* In Java objects. */
     long thread_name;
     long thread_id;
@@ -45,6 +50,10 @@ struct java_name {
 
 /* Handler only, for its own thread. False when it is not safe now. */
 bool java_name_read(const struct heap_layout *layout, const void *vm_thread, struct java_name *found);
+
+/* Handler only, in any state; it costs some system calls. The name is left in `copy`. False if it does not fit. */
+bool java_name_copy(const struct heap_layout *layout, const void *vm_thread, void *copy, size_t size,
+                    struct java_name *found);
 
 /* Handler only. True can be wrong while a collector moves or recolours the thread's object. */
 bool java_name_may_be_virtual(const struct heap_layout *layout, const void *vm_thread);

@@ -13,6 +13,11 @@
 
 struct sampler sampler;
 
+/* On the interrupted thread's stack, so it is small: a longer name is left to the poller. */
+struct name_room {
+    char bytes[512];
+};
+
 static atomic_bool scratch_taken[SAMPLER_SCRATCH_COUNT];
 
 /* The lowest free area, so that few are ever touched. -1 when there is none. */
@@ -48,21 +53,32 @@ static void submit(const struct record *header, const void *stack, const void *n
         doorbell_ring(&sampler.doorbell);
 }
 
-static const void *read_name(struct record *record, void *vm_thread, char os_name[OS_NAME_SIZE]) {
+/* Outside Java code the read costs microseconds, so it is made only where the generation may not be the whole truth. */
+static bool read_java_name(struct record *record, void *vm_thread, struct name_room *room, struct java_name *found) {
+    if (java_name_read(&sampler.heap, vm_thread, found))
+        return true;
+    bool may_be_virtual = java_name_may_be_virtual(&sampler.heap, vm_thread);
+    if ((may_be_virtual || record->slot->renames_unseen) &&
+        java_name_copy(&sampler.heap, vm_thread, room, sizeof *room, found))
+        return true;
+    *found = (struct java_name){0};
+    record->name = may_be_virtual ? RECORD_NAME_UNREAD_VIRTUAL : RECORD_NAME_UNREAD;
+    return false;
+}
+
+static const void *read_name(struct record *record, void *vm_thread, struct name_room *room) {
     struct java_name found = {0};
     if (!vm_thread) {
-        prctl(PR_GET_NAME, os_name);
-        found.name = (struct raw_name){os_name, (uint32_t)strnlen(os_name, OS_NAME_SIZE), ENCODING_UTF8};
+        memset(room->bytes, 0, OS_NAME_SIZE);
+        prctl(PR_GET_NAME, room->bytes);
+        found.name = (struct raw_name){room->bytes, (uint32_t)strnlen(room->bytes, OS_NAME_SIZE), ENCODING_UTF8};
         record->name = RECORD_NAME_OS;
         record->os_name_lags = record->slot && record->slot->os_name_lags;
     } else if (thread_slot_scope(record->slot, &found.name)) {
         record->name = RECORD_NAME_SCOPE;
-    } else if (java_name_read(&sampler.heap, vm_thread, &found)) {
+    } else if (read_java_name(record, vm_thread, room, &found)) {
         record->name = RECORD_NAME_JAVA;
         record->virtual_id = found.java_id != record->slot->java_id ? found.java_id : 0;
-    } else {
-        bool may_be_virtual = java_name_may_be_virtual(&sampler.heap, vm_thread);
-        record->name = may_be_virtual ? RECORD_NAME_UNREAD_VIRTUAL : RECORD_NAME_UNREAD;
     }
     record->name_size = found.name.size;
     record->name_encoding = (uint8_t)found.name.encoding;
@@ -95,8 +111,8 @@ static void pace_walks(struct thread_slot *slot, int64_t cost, int64_t now) {
 static void take_sample(struct record *record, const ucontext_t *context) {
     struct thread_slot *slot = record->slot;
     void *vm_thread = slot && !slot->ended ? slot->vm_thread : NULL;
-    char os_name[OS_NAME_SIZE] = {0};
-    const void *name = read_name(record, vm_thread, os_name);
+    struct name_room room;
+    const void *name = read_name(record, vm_thread, &room);
 
     record->stack = (uint8_t)plan_stack(record, vm_thread);
     int scratch = record->stack == RECORD_STACK_RAW ? take_scratch() : -1;

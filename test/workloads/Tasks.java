@@ -24,14 +24,14 @@ public final class Tasks {
     private Tasks() {}
 
     private static void spend() {
-        if (IN_NATIVE_CODE) {
-            spinInNativeCode(taskNanos);
-            return;
-        }
         for (int i = 0; MAKES_GARBAGE && i < 100; i++) {
             garbage = new byte[2000];
         }
-        Work.spin(taskNanos);
+        if (IN_NATIVE_CODE) {
+            spinInNativeCode(taskNanos);
+        } else {
+            Work.spin(taskNanos);
+        }
     }
 
     private static native void spinInNativeCode(long nanos);

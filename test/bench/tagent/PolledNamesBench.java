@@ -16,7 +16,7 @@ final class PolledNamesBench implements Benchmark {
 
     @Override
     public String title() {
-        return "renames that the hook misses, on two threads that are busy in JNI code";
+        return "the poller alone: two threads busy in JNI code, where a sandbox keeps the handler from the heap";
     }
 
     @Override
@@ -36,8 +36,9 @@ final class PolledNamesBench implements Benchmark {
 
     @Override
     public void run(Trial trial) throws Exception {
+        String sandbox = Project.BUILD.resolve("test/libsandbox.so").toString();
         for (Case each : CASES) {
-            trial.measure(trial.jvm("threads").flags("-Dnative=true"), "Tasks", each.route(), "" + each.microseconds(),
+            trial.measure(trial.jvm("threads").flags("-Dnative=true").env("LD_PRELOAD", sandbox), "Tasks", each.route(), "" + each.microseconds(),
                     "" + 2_000_000 / each.microseconds());
             trial.record(each.toString(), TaskNames.of(trial.profile()).percentRight());
         }

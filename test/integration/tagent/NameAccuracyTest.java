@@ -91,14 +91,20 @@ class NameAccuracyTest {
         }
     }
 
-    /** The handler does not read the heap from native code. How soon the poller does is timed in `make bench`. */
+    @OldestAndNewestJdk
+    void threadsInNativeCodeWhileTheHeapIsCollected(Jdk jdk) throws Exception {
+        for (String route : jdk.version() >= 21 ? List.of("unsafe", "virtual") : List.of("unsafe")) {
+            runTasks(jvm(jdk, "-Dnative=true", "-Dgarbage=true", "-Xmx64m"), route, 1000, 93, jdk + " in native code");
+        }
+    }
+
+    /** Where the handler can read nothing. How soon the poller does is timed in `make bench`. */
     @Test
-    void thePollerSeesRenamesOfThreadsInNativeCode() throws Exception {
+    void thePollerAlone() throws Exception {
         Jdk jdk = Jdk.newest();
-        runTasks(jvm(jdk, "-Dnative=true"), "self", 100, 99.9, jdk + " in native code");
-        runTasks(jvm(jdk, "-Dnative=true"), "unsafe", 100_000, 90, jdk + " in native code");
-        if (jdk.version() >= 21) {
-            runTasks(jvm(jdk, "-Dnative=true"), "virtual", 100_000, 90, jdk + " in native code");
+        for (String route : jdk.version() >= 21 ? List.of("unsafe", "virtual") : List.of("unsafe")) {
+            Jvm jvm = jvm(jdk, "-Dnative=true").env("LD_PRELOAD", Project.BUILD.resolve("test/libsandbox.so").toString());
+            runTasks(jvm, route, 100_000, 90, jdk + " polled");
         }
     }
 

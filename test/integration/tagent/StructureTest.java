@@ -20,7 +20,7 @@ class StructureTest {
             List.of("agent", "cli", "engine", "collect", "threads", "jvm", "native", "signal", "output", "profile", "options", "base");
 
     /** System calls, memory functions and reads of thread-local state. The rest come from the compiler, or are data. */
-    private static final Set<String> SAFE_IN_A_HANDLER = Set.of("clock_gettime", "prctl", "syscall", "memcpy", "memmove", "memset",
+    private static final Set<String> SAFE_IN_A_HANDLER = Set.of("clock_gettime", "prctl", "syscall", "getpid", "process_vm_readv", "memcpy", "memmove", "memset",
             "memcmp", "strnlen", "pthread_getspecific", "pthread_self", "__errno_location", "__stack_chk_fail", "__memcpy_chk",
             "_GLOBAL_OFFSET_TABLE_", "counter_values");
 
