@@ -18,6 +18,8 @@ static int64_t find_start(const struct thread *thread, int64_t alive_at) {
         return thread->seen;
     int64_t known_alive = MIN(thread->seen, alive_at);
     int64_t kernel = os_thread_started_by(thread->slot.tid);
+    if (thread->kernel_start > 0) /* it has ended, perhaps just now */
+        kernel = thread->kernel_start;
     return kernel > 0 ? MIN(kernel, known_alive) : known_alive;
 }
 

@@ -84,6 +84,14 @@ static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread object) {
     void *vm_thread = thread_object_vm_thread(jni, object);
     registry_lock();
     struct thread *thread = registry_find_java(vm_thread);
+    if (thread && !thread->seen_start) { /* the last moment at which the kernel knows; each listed thread pays once */
+        registry_unlock();
+        int64_t kernel_start = os_thread_started_by(os_thread_self());
+        registry_lock();
+        thread = registry_find_java(vm_thread);
+        if (thread)
+            thread->kernel_start = kernel_start;
+    }
     if (thread)
         registry_end_self(thread);
     registry_unlock();

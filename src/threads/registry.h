@@ -26,6 +26,7 @@ struct thread {
     /* Set before slot.ended. */
     int64_t end;
     bool seen_end;
+    _Atomic int64_t kernel_start; /* without seen_start: what the kernel said at ThreadEnd, or 0 */
 
     /* Under the lock. */
     bool pinned; /* a thread-local value points to it */
