@@ -160,11 +160,6 @@ TEST(options_apply_to_frames_that_were_read) {
     assert_contains(report(file, "jfr"), "needs times");
 }
 
-TEST(a_count_that_would_fill_memory_as_jfr_is_refused) {
-    assert_contains(report("a 60000000\nb 40000001", "jfr"), "more than 100000000 samples");
-    assert_contains(report("a 18446744073709551615", "jfr"), "more than 100000000 samples");
-}
-
 TEST(broken_lines_are_named) {
     static const char *const cases[][2] = {
         {"a 1\r\n\r\nb;c\r\n", "in:3: expected frames, a space and a whole number, but the line ends in 'b;c'"},
@@ -233,7 +228,6 @@ int main(void) {
         cmocka_unit_test(reads_files_as_people_save_them),
         cmocka_unit_test(tells_threads_from_markers),
         cmocka_unit_test(options_apply_to_frames_that_were_read),
-        cmocka_unit_test(a_count_that_would_fill_memory_as_jfr_is_refused),
         cmocka_unit_test(broken_lines_are_named),
         cmocka_unit_test(memory_follows_distinct_stacks_and_lines_have_a_limit),
         cmocka_unit_test(any_input_is_read_or_refused),

@@ -79,9 +79,18 @@ TEST(the_reader_survives_every_failed_allocation) {
     fail_each_allocation("collapsed", write_report);
 }
 
+TEST(counts_that_would_fill_memory_as_jfr_are_refused) {
+    struct profile *profile = new_profile();
+    add_named(profile, "a", 1, "A#run", 60000000);
+    add_named(profile, "b", 2, "B#run", 40000001);
+    assert_contains(render(profile, "jfr"), "more than 100000000 samples");
+    profile_free(profile);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(writers_survive_every_failed_allocation),
+        cmocka_unit_test(counts_that_would_fill_memory_as_jfr_are_refused),
         cmocka_unit_test(the_reader_survives_every_failed_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,11 +2,9 @@
 #include <errno.h>
 #include <jni.h>
 #include <pthread.h>
-#include <sys/time.h>
 #include <tagent.h>
 
-JNIEXPORT int setitimer(__itimer_which_t which, const struct itimerval *restrict value,
-                        struct itimerval *restrict old) {
+JNIEXPORT int setitimer(int which, const void *value, void *old) {
     (void)which, (void)value, (void)old;
     errno = EPERM;
     return -1;
