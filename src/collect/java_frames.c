@@ -1,13 +1,15 @@
 /*
  * Two kinds of key lead to frames. A compile id is never used twice, so a place in compiled code is resolved once. A
  * Method's address is used again after its class is unloaded, which takes a garbage collection that began after the
- * method last ran. So a known method is checked again whenever the count of collections has moved.
+ * method last ran. So a known method is checked again when the count of collections has moved, and in full
+ * if classes were unloaded.
  */
 #include "collect/java_frames.h"
 
 #include "base/map.h"
 #include "jvm/asgct.h"
 #include "jvm/stub_names.h"
+#include "jvm/unloaded_classes.h"
 #include "jvm/vm_methods.h"
 #include "jvm/vm_scopes.h"
 
@@ -17,7 +19,8 @@ enum {
 
 struct known_method {
     struct vm_method vm;
-    jmethodID id; /* set if JVMTI named it */
+    jmethodID id;              /* set if JVMTI named it */
+    uint64_t unloaded_classes; /* their count when it was last proved alive */
     uint32_t function;
     uint32_t collections; /* when it was last seen to be the same */
     bool recycled;        /* another method had this address before */
@@ -88,15 +91,18 @@ static struct known_method *recall(uintptr_t key) {
  * reason to: at an address that is known to change hands.
  */
 static struct known_method *read_method(struct java_sample sample, uintptr_t address) {
-    struct known_method fresh = {0};
+    struct known_method fresh = {.unloaded_classes = unloaded_classes_count()};
     if (!vm_method_read(address, &fresh.vm))
         return NULL;
     uint32_t collections_since = *sample.collections_now - sample.collections;
+    if (collections_since > 0)
+        fresh.unloaded_classes = UNLOADED_CLASSES_UNKNOWN;
     struct known_method *known = recall(address);
     if (known && known->vm.identity == fresh.vm.identity) {
         if (known->recycled && collections_since > 0)
             return NULL;
         known->collections = sample.collections;
+        known->unloaded_classes = fresh.unloaded_classes;
         return known;
     }
     fresh.recycled = known != NULL;
@@ -109,7 +115,14 @@ static struct known_method *read_method(struct java_sample sample, uintptr_t add
 
 static struct known_method *find_method(struct java_sample sample, uintptr_t address) {
     struct known_method *known = recall(address);
-    return known && known->collections == sample.collections ? known : read_method(sample, address);
+    if (known && known->collections == sample.collections)
+        return known;
+    bool nothing_unloaded = known && known->unloaded_classes != UNLOADED_CLASSES_UNKNOWN &&
+                            known->unloaded_classes == unloaded_classes_count();
+    if (!nothing_unloaded || known->recycled || !vm_method_is_in_place(address, &known->vm))
+        return read_method(sample, address);
+    known->collections = sample.collections;
+    return known;
 }
 
 static uint32_t frame_of(struct profile *profile, const struct known_method *method, enum frame_type type, int bci) {

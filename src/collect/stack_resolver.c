@@ -5,6 +5,7 @@
 #include "collect/stack_comparison.h"
 #include "jvm/asgct.h"
 #include "jvm/stub_names.h"
+#include "jvm/unloaded_classes.h"
 #include "jvm/vm_memory.h"
 #include "jvm/vm_scopes.h"
 #include "jvm/vm_structs.h"
@@ -39,6 +40,7 @@ static bool load_layout(JavaVM *vm) {
         vm_scopes_load(&layout, &lookup);
         stub_names_load(vm, &lookup);
         vm_memory_use(&layout);
+        unloaded_classes_load();
         layout_loaded = true;
     }
     return layout_is_whole(&lookup);

@@ -74,7 +74,8 @@ uintptr_t vm_method_of_id(jmethodID id) {
     return vm_memory_pointer((uintptr_t)id);
 }
 
-bool vm_method_read(uintptr_t address, struct vm_method *method) {
+/* The part that takes one read: a Method and its ConstMethod lie together. */
+static bool read_const_method(uintptr_t address, struct vm_method *method) {
     uint64_t header[MAX_HEADER / WORD];
     uintptr_t fields = (uintptr_t)header;
     uintptr_t const_method = vm_memory_pointer(address + layout.const_method);
@@ -91,7 +92,20 @@ bool vm_method_read(uintptr_t address, struct vm_method *method) {
     if (short_at(header, layout.flags) & HAS_LINE_NUMBERS)
         method->tables_size = MIN(tables, MAX_TABLES);
 
-    if (tables < 0 || !vm_memory_read(header, method->constants, layout.pool_size_of) ||
+    return tables >= 0;
+}
+
+bool vm_method_is_in_place(uintptr_t address, const struct vm_method *known) {
+    struct vm_method now;
+    return read_const_method(address, &now) && now.code == known->code && now.constants == known->constants &&
+           now.code_size == known->code_size && now.name_index == known->name_index &&
+           now.signature_index == known->signature_index;
+}
+
+bool vm_method_read(uintptr_t address, struct vm_method *method) {
+    uint64_t header[MAX_HEADER / WORD];
+    uintptr_t fields = (uintptr_t)header;
+    if (!read_const_method(address, method) || !vm_memory_read(header, method->constants, layout.pool_size_of) ||
         MAX(method->name_index, method->signature_index) >= load_int(fields + layout.pool_length))
         return false;
     method->holder = load_word(fields + layout.pool_holder);

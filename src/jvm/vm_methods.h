@@ -36,6 +36,10 @@ void vm_methods_release(void);
 uintptr_t vm_method_of_id(jmethodID id);
 
 bool vm_method_read(uintptr_t address, struct vm_method *method);
+
+/* A quick check, which notices a redefinition but not another class at the same addresses. */
+bool vm_method_is_in_place(uintptr_t address, const struct vm_method *known);
+
 bool vm_method_names(const struct vm_method *method, struct method_names *names);
 
 /* 0 when not known. */

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "signal/kernel_copy.h"
+#include "signal/thread_slot.h"
 #include "signal/top_frame.h"
 
 enum {
@@ -35,6 +36,18 @@ static uintptr_t saved_register(const ucontext_t *context, int name) {
     return (uintptr_t)context->uc_mcontext.gregs[name];
 }
 
+/* HotSpot knows the stacks of its compiler and collector threads too. Gives 0 for other threads and other stacks. */
+static uintptr_t known_stack_end(uintptr_t sp) {
+    uintptr_t thread = setup.layout ? (uintptr_t)pthread_getspecific(slot_table.vm_thread_key) : 0;
+    if (thread == 0)
+        return 0;
+    uintptr_t base = load_word(thread + setup.layout->thread.stack_base);
+    if (sp >= base || base - sp > load_word(thread + setup.layout->thread.stack_size))
+        return 0;
+    uintptr_t descriptor = (uintptr_t)pthread_self();
+    return descriptor > sp ? MIN(descriptor, base) : base;
+}
+
 /* Without HotSpot's word for it, the end of the stack is a guess: glibc keeps a thread's descriptor there. */
 static size_t copy_unbounded_stack(void *to, uintptr_t from) {
     size_t size = MIN((uintptr_t)pthread_self() - from, MAX_NATIVE_COPY);
@@ -53,6 +66,8 @@ static uint32_t copy_native_stack(const ucontext_t *context, bool in_stub, uintp
     native->sp = in_stub ? sp + WORD : sp;
     native->fp = saved_register(context, REG_RBP);
     native->address = native->sp - RED_ZONE;
+    if (end == 0)
+        end = known_stack_end(sp);
     if (end == 0)
         return (uint32_t)copy_unbounded_stack(native + 1, native->address);
     size_t size = MIN(end - native->address, MAX_NATIVE_COPY);
