@@ -6,6 +6,7 @@
 
 #include "agent/schedule.h"
 #include "agent/session.h"
+#include "agent/streaming.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "engine/engine.h"
@@ -193,7 +194,7 @@ static bool write_to(const struct options *options, const struct buffer *path, s
     if (options->action == ACTION_STOP && !stop_sampling(is_stream ? error : &stream_error)) {
         if (is_stream)
             return false;
-        if (!session_told_stream_failure())
+        if (!streaming_told_failure())
             log_error("%s", stream_error.message);
     }
     if (is_stream)
@@ -286,8 +287,7 @@ void recording_keep_schedule(void) {
         recording_finish();
     } else if (state == RUNNING && clock_now() >= rotation_due) {
         if (!rotate(&error))
-            log_error("%s%s", error.message,
-                      session_told_stream_failure() ? "" : "; the samples are kept for the next try");
+            log_error("%s%s", error.message, streaming_told_failure() ? "" : "; the samples are kept for the next try");
         rotation_due = schedule_next(recorded->loop);
     }
     plan_schedule();
@@ -303,7 +303,7 @@ void recording_finish(void) {
     stop.given[0] = stop.given[1] = 0;
     if (recording_write(&stop, NULL, &error))
         return;
-    if (!session_told_stream_failure())
+    if (!streaming_told_failure())
         log_error("%s", error.message);
     if (!stop_sampling(&error))
         log_error("%s", error.message);

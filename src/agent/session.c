@@ -1,19 +1,16 @@
 #include "agent/session.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "agent/agent.h"
 #include "agent/java_api.h"
+#include "agent/streaming.h"
 #include "base/clock.h"
-#include "base/log.h"
 #include "collect/collector.h"
 #include "collect/collector_thread.h"
 #include "engine/engine.h"
 #include "jvm/internal_threads.h"
 #include "jvm/jvm_info.h"
-#include "output/jfr/reader.h"
-#include "output/jfr/stream.h"
 #include "profile/watch.h"
 #include "threads/os_thread.h"
 
@@ -23,60 +20,44 @@ static struct collector_listener listener;
 static bool running;
 static struct watches watches;
 
-static struct jfr_stream *stream;
-static struct jfr_stream *paused_stream; /* of a stopped recording, for `resume` */
-static char *stream_path;                /* also after the stream is closed, to read it back */
-static uint64_t stream_length;           /* of a closed one */
-static int64_t stream_start;
-static _Atomic bool stream_failure_told;
-
 static void on_sample(const struct sample *sample) {
     watches_add(&watches, profile, sample);
-    if (stream)
-        jfr_stream_sample(stream, profile, sample);
+    streaming_add(profile, sample);
 }
 
-static void tell_stream_failure(const struct error *error) {
-    if (!stream_failure_told)
-        log_error("%s", error->message);
-    stream_failure_told = true;
-}
-
-bool session_told_stream_failure(void) {
-    return stream_failure_told;
-}
-
-/* Gives the finished profile, or NULL without memory. */
-static struct profile *switch_profile(JNIEnv *jni) {
-    struct profile *next = profile_new((size_t)options->memlimit);
+static struct profile *switch_to(JNIEnv *jni, struct profile *next) {
     struct profile *finished = profile;
-    if (!next)
-        return NULL;
     collector_switch(jni, next);
     watches_forget_ids(&watches);
     profile = next;
     return finished;
 }
 
+/* Gives the finished profile, or NULL without memory. */
+static struct profile *switch_profile(JNIEnv *jni) {
+    struct profile *next = profile_new((size_t)options->memlimit);
+    return next ? switch_to(jni, next) : NULL;
+}
+
 /* What is in the file needs no memory, so a streamed profile starts over now and then. */
-static bool renew_streamed_profile(JNIEnv *jni, struct error *error) {
+static void renew_streamed_profile(JNIEnv *jni) {
+    struct error error;
     struct profile *finished = switch_profile(jni);
-    bool ok = finished ? jfr_stream_end_profile(stream, finished, error) : error_no_memory(error);
+    if (!(finished ? streaming_end_profile(finished, &error) : error_no_memory(&error)))
+        streaming_tell_failure(&error);
     profile_free(finished);
-    return ok;
 }
 
 static void on_drained(JNIEnv *jni) {
-    struct error error;
-    if (stream && jfr_stream_wants_new_profile(stream, profile) && !renew_streamed_profile(jni, &error))
-        tell_stream_failure(&error);
+    if (streaming_wants_new_profile(profile))
+        renew_streamed_profile(jni);
 }
 
 static void on_each_second(void) {
     struct error error;
     engines_watch();
-    if (stream && !jfr_stream_flush(stream, profile, &error))
-        tell_stream_failure(&error);
+    if (!streaming_flush(profile, &error))
+        streaming_tell_failure(&error);
 }
 
 static void describe(struct profile_info *info, const struct options *from) {
@@ -100,33 +81,6 @@ static bool load(JNIEnv *jni, struct error *error) {
         loaded = true;
     }
     return loaded;
-}
-
-static void adopt_stream(struct jfr_stream *opened, char *path) {
-    stream = opened;
-    if (paused_stream && paused_stream != opened)
-        jfr_stream_close(paused_stream);
-    bool is_resumed = opened && opened == paused_stream;
-    paused_stream = NULL;
-    if (is_resumed)
-        return;
-    free(stream_path);
-    stream_path = path;
-    stream_start = profile->info.start;
-    stream_failure_told = false;
-}
-
-static bool open_stream(const char *path, const struct options *with, struct profile *of, struct jfr_stream **opened,
-                        char **path_copy, struct error *error) {
-    *path_copy = strdup(path);
-    *opened = *path_copy ? jfr_stream_open(path, with, of, error) : NULL;
-    if (*opened)
-        return true;
-    if (!*path_copy)
-        return error_no_memory(error);
-    free(*path_copy);
-    *path_copy = NULL;
-    return false;
 }
 
 struct start {
@@ -170,43 +124,27 @@ static bool start_job(JNIEnv *jni, void *context, struct error *error) {
     into->memory_limit = (size_t)start->options->memlimit;
     describe(&into->info, start->options);
 
-    bool appends =
-        start->resumes && paused_stream && start->stream_path && strcmp(start->stream_path, stream_path) == 0;
-    struct jfr_stream *opened = appends ? paused_stream : NULL;
-    char *path = NULL;
-    running = (appends ? jfr_stream_resume(opened, start->options, error)
-                       : !start->stream_path ||
-                             open_stream(start->stream_path, start->options, into, &opened, &path, error)) &&
-              begin_sampling(jni, start, into, error);
-    if (into != profile)
-        profile_free(running ? profile : into);
-    else if (!running)
-        into->info = last_info;
-    if (!running) {
-        if (appends)
-            jfr_stream_pause(opened);
-        else if (opened)
-            jfr_stream_close(opened);
-        free(path);
-        return false;
+    bool is_prepared = streaming_prepare(start->stream_path, start->options, into, start->resumes, error);
+    running = is_prepared && begin_sampling(jni, start, into, error);
+    if (running) {
+        if (!keeps_profile)
+            profile_free(profile);
+        profile = into;
+        options = start->options;
+        streaming_commit();
+        return true;
     }
-    options = start->options;
-    profile = into;
-    adopt_stream(opened, path);
-    return true;
+    if (is_prepared)
+        streaming_cancel();
+    if (keeps_profile)
+        into->info = last_info;
+    else
+        profile_free(into);
+    return false;
 }
 
 bool session_start(const struct options *with, const char *path, bool resumes, struct error *error) {
     return collector_thread_run(agent_vm, start_job, &(struct start){with, path, resumes}, error);
-}
-
-static bool pause_stream(struct profile *finished, struct error *error) {
-    bool ok = jfr_stream_end_profile(stream, finished, error);
-    stream_length = jfr_stream_length(stream);
-    jfr_stream_pause(stream);
-    paused_stream = stream;
-    stream = NULL;
-    return ok;
 }
 
 static bool stop_job(JNIEnv *jni, void *unused, struct error *error) {
@@ -215,7 +153,7 @@ static bool stop_job(JNIEnv *jni, void *unused, struct error *error) {
     collector_end(jni);
     running = false;
     watches_free(&watches);
-    return !stream || pause_stream(profile, error);
+    return streaming_pause(profile, error);
 }
 
 bool session_stop(struct error *error) {
@@ -226,7 +164,7 @@ static bool flush_job(JNIEnv *jni, void *unused, struct error *error) {
     (void)unused;
     if (running)
         collector_catch_up(jni);
-    return !stream || jfr_stream_flush(stream, profile, error);
+    return streaming_flush(profile, error);
 }
 
 bool session_flush(struct error *error) {
@@ -235,39 +173,27 @@ bool session_flush(struct error *error) {
 
 struct copy {
     struct profile *profile;
-    uint64_t stream_length;
+    struct streamed_part part;
 };
 
 static bool copy_job(JNIEnv *jni, void *context, struct error *error) {
     struct copy *copy = context;
-    if (!stream_path) {
+    if (streaming_is_open())
+        renew_streamed_profile(jni);
+    copy->part = streaming_part();
+    if (!copy->part.path) {
         copy->profile = running ? collector_snapshot(jni) : profile_copy(profile);
-        return copy->profile || error_no_memory(error);
+    } else if ((copy->profile = profile_new((size_t)options->memlimit))) {
+        copy->profile->info = profile->info;
+        copy->profile->info.start = copy->part.start;
     }
-    struct error stream_error;
-    if (stream && !renew_streamed_profile(jni, &stream_error))
-        tell_stream_failure(&stream_error);
-    copy->stream_length = stream ? jfr_stream_length(stream) : stream_length;
-    copy->profile = profile_new((size_t)options->memlimit);
-    if (!copy->profile)
-        return error_no_memory(error);
-    copy->profile->info = profile->info;
-    copy->profile->info.start = stream_start;
-    return true;
-}
-
-static bool read_back(const struct copy *copy, struct error *error) {
-    int fd = open(stream_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return error_set(error, STATUS_BAD_FILE, "the samples are in %.800s, which cannot be read: %m", stream_path);
-    bool ok = jfr_read(fd, copy->stream_length, copy->profile, error);
-    close(fd);
-    return ok;
+    return copy->profile || error_no_memory(error);
 }
 
 struct profile *session_copy(struct error *error) {
     struct copy copy = {0};
-    if (collector_thread_run(agent_vm, copy_job, &copy, error) && (!stream_path || read_back(&copy, error)))
+    if (collector_thread_run(agent_vm, copy_job, &copy, error) &&
+        (!copy.part.path || streaming_read_back(copy.part, copy.profile, error)))
         return copy.profile;
     profile_free(copy.profile);
     return NULL;
@@ -310,20 +236,16 @@ static bool rotate_stream_job(JNIEnv *jni, void *context, struct error *error) {
         return error_no_memory(error);
     next->info = profile->info;
     next->info.start = next->info.end = clock_now();
-    struct jfr_stream *opened;
-    char *path;
-    if (!open_stream(context, options, next, &opened, &path, error)) {
+    if (!streaming_prepare(context, options, next, false, error)) {
         profile_free(next);
         return false;
     }
-    collector_switch(jni, next);
-    watches_forget_ids(&watches);
+    struct profile *finished = switch_to(jni, next);
     struct error closing_error;
-    if (!pause_stream(profile, &closing_error))
-        tell_stream_failure(&closing_error);
-    profile_free(profile);
-    profile = next;
-    adopt_stream(opened, path);
+    if (!streaming_pause(finished, &closing_error))
+        streaming_tell_failure(&closing_error);
+    profile_free(finished);
+    streaming_commit();
     return true;
 }
 

@@ -18,9 +18,6 @@ bool session_start(const struct options *options, const char *stream_path, bool 
 /* Stops sampling and completes the stream. */
 bool session_stop(struct error *error);
 
-/* Whether the stream has failed, and the log has said why. */
-bool session_told_stream_failure(void);
-
 /* The profile so far, running or not, for the caller to free. A streamed one is read back from its file. */
 struct profile *session_copy(struct error *error);
 

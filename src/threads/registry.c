@@ -15,11 +15,16 @@ static struct map by_vm_thread;
 static struct thread *oldest_ended, *newest_ended;
 static const struct registry_observer *observer;
 static const struct name_filter *filter;
+static atomic_int waiters;
 static bool keeps_ended;
 static atomic_bool has_self_key;
 
 void registry_lock(void) {
+    if (pthread_mutex_trylock(&lock) == 0)
+        return;
+    waiters++;
     pthread_mutex_lock(&lock);
+    waiters--;
 }
 
 void registry_unlock(void) {
@@ -181,6 +186,8 @@ void registry_visit(void (*visit)(struct thread *thread, void *context), void *c
             visit(live.items[i], context);
         if (i % VISITS_PER_HOLD == VISITS_PER_HOLD - 1) {
             registry_unlock();
+            if (waiters > 0) /* a mutex is not fair: we would get it back before they wake */
+                nanosleep(&(struct timespec){0, 20 * NS_PER_US}, NULL);
             registry_lock();
         }
     }
