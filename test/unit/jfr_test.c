@@ -125,6 +125,7 @@ static void begin(struct recording *recording, const char *options, bool streams
     snprintf(recording->path, sizeof recording->path, "%s/out.jfr", recording->folder);
     struct error error;
     assert_true(options_parse(&recording->options, options, &error));
+    recording->options.sig = true;
     new_profile(recording);
     if (streams)
         assert_non_null(recording->stream =
@@ -141,10 +142,14 @@ static void end(struct recording *recording) {
 }
 
 static uint32_t random_stack(struct profile *profile, uint64_t *seed) {
-    static const char *const functions[][3] = {{"a/B", "run", "(I)V"}, {"a/B", "call", ""},
-                                               {"[vdso]", "", ""},     {"libjvm.so", "A::b", "(int, char (*)())"},
-                                               {"", "call_stub", ""},  {"", "[truncated]", ""}};
-    static const enum function_kind kinds[] = {FUNCTION_JAVA,   FUNCTION_JAVA, FUNCTION_NATIVE,
+    static const char *const functions[][3] = {{"libc.so", "read", ""},
+                                               {"a/B", "run", "(I)V"},
+                                               {"a/B", "call", ""},
+                                               {"[vdso]", "", ""},
+                                               {"libjvm.so", "A::b", "(int, char (*)())"},
+                                               {"", "call_stub", ""},
+                                               {"", "[truncated]", ""}};
+    static const enum function_kind kinds[] = {FUNCTION_NATIVE, FUNCTION_JAVA, FUNCTION_JAVA,  FUNCTION_NATIVE,
                                                FUNCTION_NATIVE, FUNCTION_STUB, FUNCTION_MARKER};
     uint32_t frames[3];
     size_t depth = random_below(seed, COUNT_OF(frames) + 1);

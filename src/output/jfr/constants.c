@@ -82,34 +82,44 @@ static void read_class(struct constants *constants, struct cursor *cursor, uint6
     cursor_number(cursor); /* modifiers */
 }
 
-/* Reads three keys: one of `holders`, and the symbols of the name and the signature. */
-static uint32_t read_function(struct constants *constants, struct cursor *cursor, enum function_kind kind,
-                              const struct map *holders) {
-    uint32_t holder = (uint32_t)look_up(holders, cursor);
-    uint32_t name = (uint32_t)look_up(&constants->symbols, cursor);
-    uint32_t signature = (uint32_t)look_up(&constants->symbols, cursor);
+/* Ids in `symbol_texts`. */
+struct function_symbols {
+    uint32_t holder;
+    uint32_t name;
+    uint32_t signature;
+};
+
+static struct function_symbols read_symbols(struct constants *constants, struct cursor *cursor,
+                                            const struct map *holders) {
+    struct function_symbols symbols = {.holder = (uint32_t)look_up(holders, cursor)};
+    symbols.name = (uint32_t)look_up(&constants->symbols, cursor);
+    symbols.signature = (uint32_t)look_up(&constants->symbols, cursor);
+    return symbols;
+}
+
+static void add_function(struct constants *constants, uint64_t key, enum function_kind kind,
+                         struct function_symbols symbols, bool has_signature) {
     const struct interner *texts = &constants->symbol_texts;
-    return cursor->failed ? PROFILE_OVERFLOW
-                          : profile_add_function(constants->profile, kind, interner_text(texts, holder),
-                                                 interner_text(texts, name), interner_text(texts, signature));
+    remember(constants, &constants->methods, key,
+             profile_add_function(constants->profile, kind, interner_text(texts, symbols.holder),
+                                  interner_text(texts, symbols.name),
+                                  has_signature ? interner_text(texts, symbols.signature) : text_of("")));
 }
 
 static void read_native_function(struct constants *constants, struct cursor *cursor, uint64_t key) {
     enum function_kind kind = cursor_below(cursor, FUNCTION_VERBATIM + 1);
-    remember(constants, &constants->methods, key, read_function(constants, cursor, kind, &constants->symbols));
+    struct function_symbols symbols = read_symbols(constants, cursor, &constants->symbols);
+    if (!cursor->failed)
+        add_function(constants, key, kind, symbols, true);
 }
 
-/* A native function came first, under the same key. */
 static void read_method(struct constants *constants, struct cursor *cursor, uint64_t key) {
-    if (map_find(&constants->methods, key)) {
-        for (int i = 0; i < 3; i++)
-            cursor_number(cursor);
-    } else {
-        remember(constants, &constants->methods, key,
-                 read_function(constants, cursor, FUNCTION_JAVA, &constants->classes));
-    }
-    cursor_number(cursor); /* modifiers */
+    struct function_symbols symbols = read_symbols(constants, cursor, &constants->classes);
+    bool is_java = cursor_number(cursor) != JFR_MODIFIER_NATIVE;
     cursor_number(cursor); /* hidden */
+    /* Where a method cannot say everything, a native function came first under the same key. */
+    if (!cursor->failed && !map_find(&constants->methods, key))
+        add_function(constants, key, is_java ? FUNCTION_JAVA : FUNCTION_NATIVE, symbols, is_java);
 }
 
 static void read_stack(struct constants *constants, struct cursor *cursor, uint64_t key) {

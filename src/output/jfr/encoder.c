@@ -45,6 +45,7 @@ static void enter_chunk(struct encoder *encoder, const struct profile_info *info
     if (encoder->is_in_chunk)
         return;
     encoder->is_in_chunk = true;
+    encoder->stacks.keeps_parameters = encoder->options->sig;
     encoder->weights[SAMPLE_CPU] = encoder->weights[SAMPLE_WALL] = encoder->losses = NOT_STATED;
     encoder->header = (struct chunk_header){.metadata = CHUNK_HEADER_SIZE,
                                             .start_epoch_ns = encoder->time + info->epoch_offset,

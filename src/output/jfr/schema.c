@@ -6,7 +6,7 @@
 #include "output/jfr/types.h"
 #include "output/jfr/wire.h"
 
-#define SCHEMA_REVISION 1
+#define SCHEMA_REVISION 2
 
 /* Metadata is a tree of elements with attributes, all of whose texts are numbers in a table that precedes it. */
 struct tree {

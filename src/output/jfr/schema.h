@@ -75,6 +75,9 @@ enum {
     JFR_ORIGIN_COUNT = ORIGIN_PLACEHOLDER + 1,
 };
 
+/* The modifiers of every method that is not Java. */
+#define JFR_MODIFIER_NATIVE 0x100
+
 /* What readers show as "N/A" in a timestamp. */
 #define JFR_NO_TIME INT64_MIN
 

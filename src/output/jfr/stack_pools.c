@@ -9,10 +9,6 @@ enum {
     KEY_FIRST,
 };
 
-enum {
-    MODIFIER_NATIVE = 0x100
-};
-
 static uint64_t key_of(const struct stack_pools *pools, uint32_t id) {
     return KEY_FIRST + 2 * (uint64_t)id + pools->parity;
 }
@@ -62,15 +58,19 @@ static uint64_t method_key(struct stack_pools *pools, const struct profile *prof
     bool has_descriptor = is_java && function->signature != profile->empty_text;
     wire_number(out, has_descriptor ? symbol_key(pools, profile, function->signature)
                                     : add_symbol(pools, KEY_NO_PARAMETERS, text_of("()V")));
-    wire_number(out, is_java ? 0 : MODIFIER_NATIVE);
+    wire_number(out, is_java ? 0 : JFR_MODIFIER_NATIVE);
     wire_number(out, false); /* hidden */
 
-    if (!has_descriptor && pool_add(&pools->native_functions, key)) {
+    struct text holder = profile_text(profile, function->holder);
+    uint32_t signature = pools->keeps_parameters ? function->signature : profile->empty_text;
+    bool is_plain_native = function->kind == FUNCTION_NATIVE && has_name && signature == profile->empty_text &&
+                           without_brackets(holder).length == holder.length;
+    if (!has_descriptor && !is_plain_native && pool_add(&pools->native_functions, key)) {
         out = &pools->native_functions.entries;
         wire_number(out, function->kind);
         wire_number(out, symbol_key(pools, profile, function->holder));
         wire_number(out, symbol_key(pools, profile, function->name));
-        wire_number(out, symbol_key(pools, profile, function->signature));
+        wire_number(out, symbol_key(pools, profile, signature));
     }
     return key;
 }

@@ -6,6 +6,7 @@
 struct stack_pools {
     /* JDK readers keep a key's value from the chunk before, so successive profiles use odd and even keys in turn. */
     unsigned parity;
+    bool keeps_parameters; /* of C++ functions, which only tagent's own `sig` shows */
     struct pool symbols;
     struct pool classes;
     struct pool methods;
