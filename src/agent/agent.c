@@ -131,8 +131,10 @@ void agent_vm_started(void) {
 
 void agent_vm_ending(void) {
     pthread_mutex_lock(&lock);
-    vm_is_ending = true;
-    recording_finish();
-    collector_thread_dismiss();
+    if (!vm_is_ending) {
+        vm_is_ending = true;
+        recording_finish();
+        collector_thread_dismiss();
+    }
     pthread_mutex_unlock(&lock);
 }

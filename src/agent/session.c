@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "agent/agent.h"
+#include "agent/exit_hook.h"
 #include "agent/java_api.h"
 #include "agent/streaming.h"
 #include "base/clock.h"
@@ -78,6 +79,7 @@ static bool load(JNIEnv *jni, struct error *error) {
     if (!loaded && collector_load(agent_vm, jni, error)) {
         internal_threads_locate(jvm_property(agent_jvmti, "sun.boot.library.path"));
         java_api_connect(jni);
+        exit_hook_install(agent_jvmti, jni);
         loaded = true;
     }
     return loaded;

@@ -1,4 +1,4 @@
-build/boot/tagent/boot/RenameHook.class: java/boot/tagent/boot/RenameHook.java | prerequisites
+build/boot/%.class: java/boot/%.java | prerequisites
 	@mkdir -p build/boot
 	$(JAVAC8) -d build/boot $<
 
