@@ -65,6 +65,11 @@ bool engines_check(struct options *options, struct error *error) {
     plan(options, uses);
     if (uses[CPU].engine && uses[WALL].engine && uses[CPU].signal == uses[WALL].signal)
         return error_set(error, STATUS_BAD_OPTION, "signal=%d is the one that wall needs", uses[WALL].signal);
+    /* They pile up for a thread that blocks them, until the program can send none. perf then kills it with SIGIO. */
+    if (options->signal >= SIGRTMIN && options->event != EVENT_CTIMER)
+        return error_set(error, STATUS_BAD_OPTION,
+                         "signal=%d is a real-time signal, which only event=ctimer can use safely: choose %d or %d",
+                         (int)options->signal, SIGUSR1, SIGSTKFLT);
     for (int i = 0; i < USES; i++)
         if (uses[i].engine && !signal_check(uses[i].signal, error))
             return false;

@@ -44,7 +44,7 @@ const struct option_row option_rows[] = {
         RANGE(1, 65536, "1 to 65536")),
     ROW(RECORDING, walker, CHOICE, "WALKER", "`vm` (default) is tagent's stack walker; `asgct` is AsyncGetCallTrace; `compare` checks the first against the second.",
         .choices = walkers),
-    ROW(RECORDING, signal, NUMBER, "N", "Use this signal instead of SIGPROF, with any event but `itimer`.",
+    ROW(RECORDING, signal, NUMBER, "N", "Use this signal instead of SIGPROF, with any event but `itimer`. A real-time signal needs `ctimer`.",
         RANGE(1, 64, "1 to 64")),
     ROW(RECORDING, filter, LIST, "PATTERN",
         "Take stacks only while a thread's name matches. `*` is any text, letter case is ignored, a leading `!` leaves "
