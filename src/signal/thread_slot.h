@@ -50,10 +50,11 @@ enum {
 
 struct slot_page {
     _Atomic(struct thread_slot *) slots[SLOTS_PER_PAGE];
+    int used;
 };
 
 struct slot_table {
-    _Atomic(struct slot_page *) pages[SLOT_PAGES]; /* never freed */
+    _Atomic(struct slot_page *) pages[SLOT_PAGES]; /* each is freed with its last slot */
     pthread_key_t vm_thread_key;                   /* HotSpot's own key to the current JavaThread */
     pthread_key_t self_key;                        /* the thread's slot, or that address plus 1 once it has ended */
 };

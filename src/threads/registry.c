@@ -106,6 +106,7 @@ struct thread *registry_add(int32_t tid, void *vm_thread) {
     }
     thread->index = holes.count > 0 ? holes.items[--holes.count] : (uint32_t)live.count++;
     live.items[thread->index] = thread;
+    slot_table.pages[tid / SLOTS_PER_PAGE]->used += *binding == NULL;
     *binding = &thread->slot;
     if (observer)
         observer->added(thread);
@@ -221,9 +222,15 @@ void registry_keep_ended(bool keep) {
     registry_unlock();
 }
 
+/* Tids wander through millions of values, so their pages cannot stay. */
 static void unbind(struct thread *thread) {
-    if (thread_slot_find(thread->slot.tid) == &thread->slot)
-        *binding_of(thread->slot.tid) = NULL;
+    int32_t tid = thread->slot.tid;
+    if (thread_slot_find(tid) != &thread->slot)
+        return;
+    struct slot_page *page = slot_table.pages[tid / SLOTS_PER_PAGE];
+    page->slots[tid % SLOTS_PER_PAGE] = NULL;
+    if (--page->used == 0)
+        thread->emptied_page = atomic_exchange(&slot_table.pages[tid / SLOTS_PER_PAGE], NULL);
 }
 
 /*
@@ -277,6 +284,7 @@ static void free_threads(JNIEnv *jni, struct thread *threads, void (*last_look)(
         if (jni && thread->object)
             (*jni)->DeleteGlobalRef(jni, thread->object);
         free(thread->slot.scope);
+        free(thread->emptied_page);
         if (thread->first_name)
             buffer_free(thread->first_name);
         free(thread->first_name);

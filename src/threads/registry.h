@@ -31,6 +31,7 @@ struct thread {
     /* Under the lock. */
     bool pinned; /* a thread-local value points to it */
     uint32_t index;
+    struct slot_page *emptied_page; /* that it was the last on; a handler may still be reading it */
     struct thread *next_ended;
 
     /* Of other modules, which may read them as they read the thread. */
