@@ -1,6 +1,7 @@
 #include "agent/java_api.h"
 
 #include "agent/agent.h"
+#include "base/log.h"
 #include "jvm/thread_object.h"
 #include "threads/java_threads.h"
 #include "threads/registry.h"
@@ -49,6 +50,9 @@ JNIEXPORT jobject JNICALL Java_tagent_TaskName_buffer(JNIEnv *jni, jclass type, 
         thread->slot.scope = calloc(1, sizeof(struct scope_buffer));
     struct scope_buffer *scope = thread ? thread->slot.scope : NULL;
     registry_unlock();
+    static atomic_bool has_warned;
+    if (thread && !scope && !atomic_exchange(&has_warned, true))
+        log_warn("out of memory: some scopes are left out, and their samples carry the thread's own name");
     jlong size = offsetof(struct scope_buffer, units) + sizeof scope->units;
     return scope ? (*jni)->NewDirectByteBuffer(jni, scope, size) : NULL;
 }

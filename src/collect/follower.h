@@ -35,8 +35,11 @@ struct follower {
     bool span_start_exact;
 
     uint32_t last_stack[2]; /* by enum sample_kind; NO_ID when there is none */
-    int agreeing_samples;   /* in a row, with the given name */
+    bool renamed_since_stack[2];
+    int agreeing_samples; /* in a row, with the given name */
     bool is_carrier;
+    uint64_t mounted;      /* a hash of the id and name of the virtual thread that was seen last */
+    int64_t mounted_since; /* when it was first seen in a row */
 
     /* The poller's last reading. For a native thread, its OS name. */
     struct thread_name polled;

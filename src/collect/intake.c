@@ -86,6 +86,10 @@ static uint32_t find_stack(JNIEnv *jni, const struct record *record, struct foll
         *last = NO_ID;
         return marker_stack(profile, "[filtered]");
     }
+    /* The stack of one task says nothing of the next. Only an idle thread is known to be where it was. */
+    if (follower->renamed_since_stack[record->is_wall] && record->name != RECORD_NAME_IDLE)
+        *last = NO_ID;
+    follower->renamed_since_stack[record->is_wall] = false;
     if (record->stack == RECORD_STACK_RAW)
         *last = stack_resolver_resolve(jni, record_raw_stack(record), record->stack_size, profile);
     if (record->stack == RECORD_STACK_RAW || (record->stack == RECORD_STACK_LAST && *last != NO_ID))

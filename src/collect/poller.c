@@ -1,8 +1,10 @@
 #include "collect/poller.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "jvm/internal_threads.h"
 #include "jvm/thread_object.h"
+#include "signal/sampler.h"
 #include "threads/inherited_names.h"
 #include "threads/os_thread.h"
 
@@ -62,22 +64,38 @@ static void name_platform_thread(JNIEnv *jni, struct follower *follower, int64_t
         follower->last_seen = time;
 }
 
+static void note_mounted(struct follower *follower, const struct thread_name *name, int64_t id, int64_t time) {
+    uint64_t mounted = id == 0 ? 0 : hash_bytes(name->text.bytes, name->text.length) + (uint64_t)id;
+    if (mounted != follower->mounted)
+        follower->mounted_since = time;
+    follower->mounted = mounted;
+}
+
+/* Virtual threads take turns too fast to go by the nearer reading: the sample must lie between two that agree. */
 static void name_virtual_thread(JNIEnv *jni, struct follower *follower, int64_t time, bool is_waiting) {
     jobject carrier = follower->thread->object;
     jobject mounted = carrier ? thread_object_mounted(jni, carrier) : NULL;
+    int64_t id = mounted ? thread_object_id(jni, mounted) : 0;
     if (mounted) {
         uint16_t units[NAME_MAX_UNITS];
-        decode(&seen, thread_object_name(jni, mounted, units), ORIGIN_JAVA, thread_object_id(jni, mounted));
+        decode(&seen, thread_object_name(jni, mounted, units), ORIGIN_JAVA, id);
         (*jni)->DeleteLocalRef(jni, mounted);
-        follower_observe(follower, &seen, time);
-    } else if (follower->is_carrier && !is_waiting) {
+    }
+    note_mounted(follower, &seen, id, clock_now());
+    /* Where the handler can only compare references, ZGC's colours make an idle carrier look as if it had a rider. */
+    bool is_idle =
+        is_waiting && sampler.heap.stale_colours && !sampler.heap.continuation && follower->mounted_since <= time;
+    if (id == 0 && (is_idle || !carrier || !(follower->is_carrier || thread_object_is_carrier(jni, carrier)))) {
+        name_platform_thread(jni, follower, time);
+        return;
+    }
+    if (id == 0 || follower->mounted_since > time) {
         thread_name_set_placeholder(&seen, "virtual thread, name not seen");
         seen.is_virtual = true;
         counter_add(COUNTER_NAMES_UNSEEN, 1);
-        follower_observe(follower, &seen, time);
-    } else {
-        name_platform_thread(jni, follower, time);
+        follower->thread->slot.cpu_when_asleep = 0; /* its next wall sample takes a new look */
     }
+    follower_observe(follower, &seen, time);
 }
 
 static bool has_api_name(const struct follower *follower, struct text os_name) {
@@ -125,6 +143,7 @@ static void name_java_thread(JNIEnv *jni, struct follower *follower, const struc
     switch (record->name) {
     case RECORD_NAME_JAVA:
         decode(&seen, record_raw_name(record), ORIGIN_JAVA, record->virtual_id);
+        note_mounted(follower, &seen, record->virtual_id, record->time);
         observe_java_name(follower, &seen, record->time);
         break;
     case RECORD_NAME_SCOPE:

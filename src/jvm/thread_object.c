@@ -1,12 +1,14 @@
 #include "jvm/thread_object.h"
 
 #include <limits.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/safe_read.h"
 #include "jvm/fields.h"
 #include "jvm/vm_structs.h"
 
+static jvmtiEnv *tools;
 static jfieldID name_field, id_field, vm_thread_field;
 static long os_thread_offset, tid_offset;
 
@@ -25,6 +27,7 @@ static bool find_vm_thread_key(const void *vm_thread, pthread_key_t *key) {
 }
 
 bool thread_object_load(jvmtiEnv *jvmti, JNIEnv *jni, pthread_key_t *vm_thread_key, struct error *error) {
+    tools = jvmti;
     name_field = field_find(jni, "java/lang/Thread", "name", "Ljava/lang/String;");
     id_field = field_find(jni, "java/lang/Thread", "tid", "J");
     vm_thread_field = field_find(jni, "java/lang/Thread", "eetop", "J");
@@ -73,6 +76,17 @@ struct raw_name thread_object_name(JNIEnv *jni, jobject thread, uint16_t units[N
     struct raw_name name = thread_object_read_string(jni, string, units);
     (*jni)->DeleteLocalRef(jni, string);
     return name;
+}
+
+/* By name, because finding the class would initialise it. */
+bool thread_object_is_carrier(JNIEnv *jni, jobject thread) {
+    jclass type = (*jni)->GetObjectClass(jni, thread);
+    char *signature = NULL;
+    bool is_carrier = (*tools)->GetClassSignature(tools, type, &signature, NULL) == JVMTI_ERROR_NONE &&
+                      strcmp(signature, "Ljdk/internal/misc/CarrierThread;") == 0;
+    (*tools)->Deallocate(tools, (unsigned char *)signature);
+    (*jni)->DeleteLocalRef(jni, type);
+    return is_carrier;
 }
 
 /* Swaps a local reference for the one in its field. */

@@ -22,5 +22,8 @@ int64_t thread_object_id(JNIEnv *jni, jobject thread);
 struct raw_name thread_object_name(JNIEnv *jni, jobject thread, uint16_t units[NAME_MAX_UNITS]);
 struct raw_name thread_object_read_string(JNIEnv *jni, jstring string, uint16_t units[NAME_MAX_UNITS]);
 
+/* Whether it is a thread of the scheduler of virtual threads. */
+bool thread_object_is_carrier(JNIEnv *jni, jobject thread);
+
 /* Collector only: a local reference to the virtual thread that is mounted on a carrier now, or NULL. */
 jobject thread_object_mounted(JNIEnv *jni, jobject carrier);

@@ -90,6 +90,8 @@ bool java_name_copy(const struct heap_layout *layout, const void *vm_thread, voi
 }
 
 bool java_name_may_be_virtual(const struct heap_layout *layout, const void *vm_thread) {
+    if (layout->continuation && !*(void *const *)((const char *)vm_thread + layout->continuation))
+        return false;
     return layout->current_thread && thread_reference(layout, vm_thread, layout->current_thread, read_directly) !=
                                          thread_reference(layout, vm_thread, layout->platform_thread, read_directly);
 }

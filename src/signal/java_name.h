@@ -21,7 +21,8 @@ struct heap_layout {
     int32_t state_in_java;
     long platform_thread;
     long current_thread; /* 0 before virtual threads */
-    bool has_handles;    /* the two point to a reference, instead of being one */
+    long continuation;   /* 0 where the JVM does not tell */
+    bool has_handles;    /* the two threads point to a reference, instead of being one */
 
     bool compressed;
     uintptr_t narrow_base;
