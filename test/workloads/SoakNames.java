@@ -1,3 +1,6 @@
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.util.Random;
 import tagent.Scope;
 import tagent.Tagent;
@@ -9,6 +12,19 @@ import tagent.Tagent;
 final class SoakNames {
     private static final String[] COLOURS = {"red", "green", "blue"};
     private static final String[] ENDINGS = {"", " caf\u00e9", " \u4efb\u52a1 \ud83d\ude80", " GET /a;b\n"};
+
+    /** Handles keep the three from being inlined side by side, where the JVM cannot say whose every instruction is. */
+    private static final MethodHandle[] METHODS = new MethodHandle[COLOURS.length];
+
+    static {
+        try {
+            for (int i = 0; i < METHODS.length; i++) {
+                METHODS[i] = MethodHandles.lookup().findStatic(SoakNames.class, COLOURS[i], MethodType.methodType(void.class, long.class));
+            }
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
 
     private SoakNames() {}
 
@@ -36,12 +52,12 @@ final class SoakNames {
         }
 
         void run() {
-            if (colour == 0) {
-                red(nanos);
-            } else if (colour == 1) {
-                green(nanos);
-            } else {
-                blue(nanos);
+            try {
+                METHODS[colour].invokeExact(nanos);
+            } catch (RuntimeException | Error e) {
+                throw e;
+            } catch (Throwable e) {
+                throw new IllegalStateException(e);
             }
         }
     }

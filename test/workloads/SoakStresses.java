@@ -23,7 +23,7 @@ final class SoakStresses {
 
     private static native int throwAndCatch(int times);
 
-    private static native boolean loadAndUnload(String path);
+    static native boolean loadAndUnload(String path);
 
     /** The libraries take turns, so that one gets the addresses of another. */
     static Map<String, Step> all(boolean withVirtualThreads, List<String> libraries) {
@@ -86,11 +86,15 @@ final class SoakStresses {
     private static void fillHeap(Random random) {
         List<byte[]> ballast = new ArrayList<>();
         int size = 16 * 1024;
-        for (long left = Runtime.getRuntime().maxMemory() * 3 / 4; left > 0; left -= size) {
-            ballast.add(new byte[size]);
-        }
-        for (int i = 0; i < 3000; i++) {
-            garbage = ballast.set(random.nextInt(ballast.size()), new byte[size]);
+        try {
+            for (long left = Runtime.getRuntime().maxMemory() * 3 / 4; left > 0; left -= size) {
+                ballast.add(new byte[size]);
+            }
+            for (int i = 0; i < 3000; i++) {
+                garbage = ballast.set(random.nextInt(ballast.size()), new byte[size]);
+            }
+        } catch (OutOfMemoryError full) {
+            ballast.clear(); // a concurrent collector has fallen behind
         }
     }
 }

@@ -51,8 +51,9 @@ public final class Soak {
             return false;
         }
         Figures totals = new Figures(run.totals);
-        System.out.printf("%-34s %7.2f %9d %9d %7d %8d %11s %9s %10s %11s%n", setup, totals.get("milliseconds") / 60e3, totals.get("samples"),
-                totals.get("names_checked"), totals.get("dropped_ring_full") + totals.get("dropped_no_memory"), totals.get("commands"),
+        System.out.printf("%-34s %7.2f %9d %9d %7d %7d %8d %11s %9s %10s %11s%n", setup, totals.get("milliseconds") / 60e3, totals.get("samples"),
+                totals.get("names_checked"), totals.get("names_unseen"),
+                totals.get("dropped_ring_full") + totals.get("dropped_no_memory"), totals.get("commands"),
                 growth(run, "held", 1 << 10), growth(run, "resident", 1 << 20), growth(run, "references", 1), growth(run, "descriptors", 1));
         Child.run(Project.BUILD, "rm", "-r", folder.toString()).assertSuccess();
         return true;
@@ -69,8 +70,8 @@ public final class Soak {
             throw new IllegalArgumentException("SOAK_RUNS matches no run");
         }
         Collections.shuffle(setups, new Random(seed));
-        System.out.printf("%-34s %7s %9s %9s %7s %8s %11s %9s %10s %11s%n", "seed " + seed + ", " + setups.size() + " runs", "minutes",
-                "samples", "named", "dropped", "commands", "agent KB", "RSS MB", "JNI refs", "descriptors");
+        System.out.printf("%-34s %7s %9s %9s %7s %7s %8s %11s %9s %10s %11s%n", "seed " + seed + ", " + setups.size() + " runs", "minutes",
+                "samples", "named", "unseen", "dropped", "commands", "agent KB", "RSS MB", "JNI refs", "descriptors");
         boolean allPassed = true;
         for (Setup setup : setups) {
             long millis = (long) (Double.parseDouble(arguments[0]) * 60_000 / setups.size());

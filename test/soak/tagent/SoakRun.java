@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -21,7 +22,6 @@ import java.util.concurrent.TimeoutException;
  */
 final class SoakRun {
     private static final int WATCHDOG_SECONDS = 100;
-    private static final List<String> COLOURS = List.of("red", "green", "blue");
     private static final String PERF = "event=cpu,interval=100us,file=recording.collapsed";
     private static final List<String> RECORDINGS = List.of(PERF, PERF, PERF, PERF + ",memlimit=1m",
             "event=cpu,interval=100us,file=recording.jfr", "event=cpu,interval=100us,wall=5ms,chunksize=200k,file=recording.jfr",
@@ -31,6 +31,10 @@ final class SoakRun {
     /** How far each may rise above its first reading. The JVM's own use of all but the first two varies. */
     private static final Map<String, Long> SLACK =
             Map.of("timers", 0L, "held", 128L << 10, "descriptors", 3L, "references", 100L, "resident", 128L << 20);
+
+    private interface Phase {
+        void run() throws Exception;
+    }
 
     /** Sums over all rounds: tagent's counters, and the soak's own. */
     final Map<String, Long> totals = new TreeMap<>();
@@ -66,8 +70,7 @@ final class SoakRun {
 
     private Child launch() throws Exception {
         Path libraries = Project.BUILD.resolve("test/native");
-        return plainJvm().env("LD_PRELOAD", Project.BUILD.resolve("test/liballocations.so").toString())
-                .flags("-agentpath:" + Project.AGENT)
+        return Scripted.watchingAllocations(plainJvm()).flags("-agentpath:" + Project.AGENT)
                 .start("SoakLoad", Long.toString(random.nextLong()), Boolean.toString(jdk.version() >= 21),
                         libraries.resolve("full.so").toString(), libraries.resolve("other.so").toString());
     }
@@ -80,30 +83,32 @@ final class SoakRun {
             long start = System.nanoTime();
             for (int round = 0; round < 2 || System.nanoTime() - start < millis * 1_000_000; round++) {
                 String recording = round == 0 ? PERF : RECORDINGS.get(random.nextInt(RECORDINGS.size()));
-                watch(jvm, "start," + recording, roundMillis);
+                watch(jvm, recording, () -> round("start," + recording, roundMillis));
             }
             add("milliseconds", (System.nanoTime() - start) / 1_000_000);
             add("commands", clients.commands.get());
-            clients.require("start," + PERF); // the JVM ends with everything running
-            assertSilent(jvm.finish().assertSuccess());
+            watch(jvm, "the exit, with everything running", () -> {
+                clients.require("start," + PERF);
+                assertSilent(jvm.finish().assertSuccess());
+            });
         }
         assertTrue(totals.getOrDefault("names_checked", 0L) > 0, "no sample fell in a named task");
     }
 
-    private void watch(Child jvm, String start, long millis) throws Exception {
-        FutureTask<Void> round = new FutureTask<>(() -> {
-            round(start, millis);
+    private void watch(Child jvm, String what, Phase phase) throws Exception {
+        FutureTask<Void> task = new FutureTask<>(() -> {
+            phase.run();
             return null;
         });
-        onDaemonThread(round);
+        onDaemonThread(task);
         try {
-            round.get(WATCHDOG_SECONDS * 1000L + millis, TimeUnit.MILLISECONDS);
+            task.get(WATCHDOG_SECONDS, TimeUnit.SECONDS);
         } catch (TimeoutException hang) {
             Result stacks = Child.run(folder, "sh", "-c", "kill -QUIT $0; sleep 2; gdb -batch -ex 'thread apply all bt' -p $0", "" + jvm.pid());
             Files.writeString(folder.resolve("native-stacks.txt"), stacks.stdout());
-            throw new AssertionError("a hang in " + start);
-        } catch (java.util.concurrent.ExecutionException failure) {
-            throw new AssertionError((jvm.isAlive() ? "a failure in " : "a crash in ") + start + ": " + failure.getCause(), failure.getCause());
+            throw new AssertionError("a hang in " + what);
+        } catch (ExecutionException failure) {
+            throw new AssertionError("a failure in " + what + ": " + failure.getCause(), failure.getCause());
         } finally {
             Files.writeString(folder.resolve("output.txt"), jvm.stdout() + jvm.stderr());
         }
@@ -118,10 +123,8 @@ final class SoakRun {
         Figures counters = Figures.in(Files.readString(folder.resolve("counters.txt"))).assertBalanced();
         counters.values().forEach(this::add);
         Collapsed profile = Collapsed.read(folder.resolve("round.collapsed"));
-        if (!start.endsWith(".jfr")) { // there, each resume begins a new file
-            counters.assertWritten(profile);
-        }
-        checkNames(profile);
+        counters.assertWritten(profile);
+        add("names_checked", Scripted.checkNames(profile));
 
         // An empty recording takes the place of the last, which is kept for resume.
         clients.require("start,event=ctimer,interval=1h,file=recording.collapsed");
@@ -131,17 +134,6 @@ final class SoakRun {
 
     private void add(String name, long amount) {
         totals.merge(name, amount, Long::sum);
-    }
-
-    /** A placeholder says that the name is missing, and is counted as a loss. It is not a wrong name. */
-    private void checkNames(Collapsed profile) {
-        for (String colour : COLOURS) {
-            Collapsed task = profile.having("SoakNames." + colour);
-            Collapsed wrong = task.where(line -> !line.name().startsWith(colour + " ") && !line.name().contains("memlimit reached")
-                    && !line.name().contains("name not seen"));
-            assertEquals(0, wrong.total(), () -> "wrong names among " + task.total() + " samples: " + wrong.lines().stream().limit(5).toList());
-            add("names_checked", task.total());
-        }
     }
 
     private void checkHoldings(Figures now) {

@@ -1,0 +1,90 @@
+package tagent;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.file.Path;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The JVM's first and last moments. */
+class EndsTest {
+    private static final String START = "start,event=cpu,interval=100us,threads,file=out.collapsed";
+
+    @TempDir Path folder;
+
+    @OldestAndNewestJdk
+    void haltKeepsItsStatusAndTheProfile(Jdk jdk) throws Exception {
+        try (Scripted jvm = new Scripted(jdk, folder)) {
+            jvm.run(START).sample(200).child.send("0 halt 9");
+            assertEquals(9, jvm.child.finish().exit());
+            Scripted.assertNamedTasks(folder.resolve("out.collapsed"));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"exit 9, 9", "halt 9, 9", "TERM, 143", "burn 1, 0"})
+    void theEndComesAmidCommandsAndNewThreads(String end, int status) throws Exception {
+        for (Jdk jdk : Jdk.oldestAndNewest()) {
+            try (Scripted jvm = new Scripted(jdk, folder)) {
+                jvm.run(START).sample(200).run("bustle", "burn 50");
+                if (end.equals("TERM")) {
+                    jvm.child.signal(end);
+                    jvm.child.await("its end", () -> !jvm.child.isAlive());
+                } else {
+                    jvm.child.send("0 " + end);
+                }
+                Result result = jvm.child.finish();
+                assertEquals(status, result.exit(), result::toString);
+                Scripted.assertNamedTasks(folder.resolve("out.collapsed"));
+            }
+        }
+    }
+
+    /** Each large array here asks for G1's marking thread, which the JVM stops on its way out. */
+    @ParameterizedTest
+    @CsvSource({"exit 9, 9", "halt 9, 9", "burn 1, 0"})
+    void theEndComesAmidCollections(String end, int status) throws Exception {
+        try (Scripted jvm = new Scripted(Jdk.oldest(), folder, "-XX:+UseG1GC", "-Xmx32m", "-XX:InitiatingHeapOccupancyPercent=0")) {
+            jvm.run(START).sample(200).run("allocate").child.send("0 " + end);
+            assertEquals(status, jvm.child.finish().exit());
+            Scripted.assertNamedTasks(folder.resolve("out.collapsed"));
+        }
+    }
+
+    @EachJdk
+    void anAttachDuringStartUpWaitsForTheJvm(Jdk jdk) throws Exception {
+        try (Scripted jvm = new Scripted(new Jvm(jdk, folder))) {
+            new Launcher(folder).stdout("start", "-e", "ctimer", "-i", "1ms", jvm.child);
+            jvm.sample(30).run("stop,threads,file=out.collapsed").finish();
+            Scripted.assertNamedTasks(folder.resolve("out.collapsed"));
+        }
+    }
+
+    @OldestAndNewestJdk
+    void anAttachDuringShutdownHooksProfilesThem(Jdk jdk) throws Exception {
+        try (Scripted jvm = new Scripted(new Jvm(jdk, folder))) {
+            jvm.run("linger 9", "burn 1").child.command(START);
+            assertEquals(9, jvm.sample(200).child.finish().exit());
+            Scripted.assertNamedTasks(folder.resolve("out.collapsed"));
+        }
+    }
+
+    /** The exit moves across the first attach, which loads the library and starts the collector. */
+    @Test
+    void anAttachThatMeetsTheExitDoesNoHarm() throws Exception {
+        for (int delay = 0; delay < 48; delay += 6) {
+            try (Scripted jvm = new Scripted(new Jvm(delay % 12 == 0 ? Jdk.oldest() : Jdk.newest(), folder)).run("burn 1");
+                    Child launcher = new Launcher(folder).start("start", "-e", "cpu", "-i", "100us", jvm.child)) {
+                Thread.sleep(delay);
+                Result result = jvm.child.send("0 exit 9").finish();
+                assertEquals(9, result.exit(), result::toString);
+                Result answer = launcher.finish();
+                assertTrue(Set.of(0, 102, 106).contains(answer.exit()), answer::toString);
+            }
+        }
+    }
+}

@@ -1,0 +1,220 @@
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
+import tagent.Tagent;
+import tagent.TagentException;
+
+/**
+ * Obeys its input, line by line. The word after the id picks a case of {@link #obey}, and any other line is a command for
+ * tagent. A line begins with an id, and its answer ends with that id in angle brackets.
+ */
+public final class Script {
+    private static final Random RANDOM = new Random(1);
+    private static final List<FileInputStream> FILES = new ArrayList<>();
+    private static Object[] ballast;
+
+    private Script() {}
+
+    private static native void starve(int tid, boolean starves);
+
+    private static native void blockSignals();
+
+    private static String execute(String command) {
+        try {
+            return "code 0 " + Tagent.execute(command);
+        } catch (TagentException e) {
+            return "code " + e.code() + " " + e.getMessage();
+        }
+    }
+
+    private static int collectorTid() throws IOException {
+        for (File task : new File("/proc/self/task").listFiles()) {
+            File name = new File(task, "comm");
+            if (name.exists() && new String(Files.readAllBytes(name.toPath()), "UTF-8").startsWith("tagent-coll")) {
+                return Integer.parseInt(task.getName());
+            }
+        }
+        throw new IllegalStateException("no collector");
+    }
+
+    private static void daemon(String name, Runnable body) {
+        Thread thread = new Thread(null, body, name, 256 * 1024);
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private static void addIdleThreads(int count) throws InterruptedException {
+        CountDownLatch running = new CountDownLatch(count);
+        for (int i = 0; i < count; i++) {
+            daemon("idle " + i, () -> {
+                running.countDown();
+                while (true) {
+                    LockSupport.park();
+                }
+            });
+        }
+        running.await();
+    }
+
+    private static void runTasks(int rounds) throws InterruptedException {
+        for (int i = 0; i < rounds; i++) {
+            SoakNames.bySetName(RANDOM);
+            SoakNames.byScope(RANDOM);
+            SoakNames.platformThreads(RANDOM);
+        }
+    }
+
+    /** Threads that come and go, and others that give commands, until the JVM ends. */
+    private static void bustle() {
+        for (String command : new String[] {"dump,file=bustle.html,quiet", "status", "stop,quiet", "resume"}) {
+            daemon("client", () -> {
+                while (true) {
+                    execute(command);
+                    daemon("short", () -> Work.spin(100_000));
+                    LockSupport.parkNanos(1_000_000);
+                }
+            });
+        }
+    }
+
+    private static void useAllDescriptors() {
+        try {
+            while (true) {
+                FILES.add(new FileInputStream("/dev/null"));
+            }
+        } catch (IOException full) {
+            Work.sink++;
+        }
+    }
+
+    /** Gives back no more heap than the call and its answer need. */
+    private static String executeWithFullHeap(String command) {
+        for (int size = 1 << 16; size > 0; size /= 4) {
+            try {
+                while (true) {
+                    Object[] link = new Object[size];
+                    link[0] = ballast;
+                    ballast = link;
+                }
+            } catch (OutOfMemoryError full) {
+                Work.sink++;
+            }
+        }
+        while (true) {
+            try {
+                String answer = execute(command);
+                ballast = null;
+                return answer;
+            } catch (OutOfMemoryError full) {
+                ballast = (Object[]) ballast[0];
+            }
+        }
+    }
+
+    private static String cycle(int times, String[] starts) {
+        for (int i = 0; i < times; i++) {
+            Tagent.execute(starts[i % starts.length]);
+            Work.start("cycle " + i, () -> Work.spin(200_000));
+            Work.spin(200_000);
+            Tagent.execute("stop");
+        }
+        return "";
+    }
+
+    private static String obey(String line) throws Exception {
+        String[] words = line.split(" ");
+        int number = words.length > 1 && words[1].matches("\\d+") ? Integer.parseInt(words[1]) : 0;
+        switch (words[0]) {
+            case "cycle":
+                return cycle(number, words[2].split(";"));
+            case "full-heap":
+                return executeWithFullHeap(words[1]);
+            case "refuse":
+                return "refused " + Allocations.refuse(number);
+            case "measure":
+                System.gc();
+                return "references " + SoakLoad.jniReferences() + " held " + Allocations.held() + " " + Resources.describe();
+            case "watch":
+                Allocations.watch();
+                break;
+            case "tasks":
+                runTasks(number);
+                break;
+            case "burn":
+                Work.burn(number);
+                break;
+            case "descend":
+                Churn.descend(number);
+                break;
+            case "idle":
+                addIdleThreads(number);
+                break;
+            case "starve":
+            case "feed":
+                starve(collectorTid(), words[0].equals("starve"));
+                break;
+            case "block-signals":
+                blockSignals();
+                break;
+            case "allocate":
+                daemon("allocate", () -> {
+                    while (true) {
+                        ballast = new Object[1 << 18];
+                    }
+                });
+                break;
+            case "bustle":
+                bustle();
+                break;
+            case "use-descriptors":
+                useAllDescriptors();
+                break;
+            case "free-descriptors":
+                for (FileInputStream file : FILES) {
+                    file.close();
+                }
+                break;
+            case "library":
+                System.loadLibrary("soak");
+                return "loaded " + SoakStresses.loadAndUnload(words[1]);
+            case "linger":
+                Runtime.getRuntime().addShutdownHook(new Thread(Script::obeyInput, "hook"));
+                Work.start("exit", () -> System.exit(number));
+                break;
+            case "exit":
+                System.exit(number);
+                break;
+            case "halt":
+                Runtime.getRuntime().halt(number);
+                break;
+            default:
+                return execute(line);
+        }
+        return "";
+    }
+
+    private static void obeyInput() {
+        try {
+            for (String line = Work.readLine(); line != null; line = Work.readLine()) {
+                String[] request = line.split(" ", 2);
+                System.out.println(obey(request[1]) + "<" + request[0] + ">");
+                if (request[1].startsWith("linger")) {
+                    return; // the hook reads on
+                }
+            }
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    public static void main(String[] arguments) {
+        System.loadLibrary("script");
+        obeyInput();
+    }
+}
