@@ -18,6 +18,8 @@ final class Trial {
         }
     }
 
+    private static final int PATIENCE_SECONDS = 600;
+
     final Profiler profiler;
     final Jdk jdk;
     final Path folder;
@@ -56,8 +58,9 @@ final class Trial {
     /** Runs a workload, which must succeed, to its end. */
     Usage measure(Jvm jvm, String... arguments) throws Exception {
         Path file = folder.resolve("usage");
-        Result result = jvm.under(Project.BUILD.resolve("test/measure").toString(), file.toString()).run(arguments);
-        return usage(file, result);
+        try (Child child = jvm.under(Project.BUILD.resolve("test/measure").toString(), file.toString()).start(arguments)) {
+            return usage(file, child.finish(PATIENCE_SECONDS));
+        }
     }
 
     /** The same for any command. */
