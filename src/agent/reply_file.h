@@ -8,4 +8,4 @@
 #include "base/error.h"
 
 /* Runs an attach's command, with or without that option. */
-enum status reply_file_execute(const char *options);
+enum status reply_file_execute(const char *text);

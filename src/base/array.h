@@ -17,7 +17,8 @@
     }
 
 /* These are false when memory ran out; the array is then unchanged. */
-#define ARRAY_RESERVE(array, total) array_grow(&(array)->items, &(array)->capacity, total, sizeof *(array)->items)
+#define ARRAY_RESERVE(array, total)                                                                                    \
+    array_grow(&(array)->items, &(array)->capacity, total, sizeof(__typeof__(*(array)->items)))
 #define ARRAY_PUSH(array, ...)                                                                                         \
     (ARRAY_RESERVE(array, (array)->count + 1) && ((array)->items[(array)->count++] = (__VA_ARGS__), true))
 #define ARRAY_COPY(to, from)                                                                                           \

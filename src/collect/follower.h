@@ -49,7 +49,7 @@ struct follower {
 };
 
 /* What all followers write to. `interval` is how far a name that was only observed is taken to reach. */
-void followers_begin(struct profile *profile, const struct name_filter *filter, int64_t interval);
+void followers_begin(struct profile *into, const struct name_filter *by, int64_t interval);
 
 /* NULL when memory ran out. */
 struct follower *follower_of(struct thread *thread);
@@ -70,7 +70,7 @@ void follower_finish(struct thread *thread);
 void followers_cut(struct profile *into, int64_t time);
 
 /* After followers_cut: goes on in a new profile. The last stacks are carried over from the old one. */
-void followers_switch(struct profile *profile, int64_t time);
+void followers_switch(struct profile *next, int64_t time);
 
 /* After followers_cut: frees all followers. */
 void followers_end(void);

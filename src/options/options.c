@@ -252,7 +252,7 @@ static bool own_strings(struct options *options, struct error *error) {
         buffer_free(&storage);
         return error_no_memory(error);
     }
-    const char *copy = storage.bytes;
+    const char *copy = buffer_string(&storage);
     for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++) {
         for (const char **string = strings_of(options, row, &count); count-- > 0; string++) {
             *string = copy;

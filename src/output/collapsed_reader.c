@@ -164,6 +164,13 @@ static bool cut_count(struct text *line, uint64_t *count, struct error *error) {
     return true;
 }
 
+static bool has_long_frame(struct text frames) {
+    while (frames.length > 0)
+        if (text_cut(&frames, ';').length > COLLAPSED_MAX_PART)
+            return true;
+    return false;
+}
+
 static bool read_line(struct collapsed_reader *reader, struct text line, struct error *error) {
     line = text_trim(text_without_bom(line)); /* any line can have one once files are joined */
     if (line.length == 0)
@@ -177,6 +184,8 @@ static bool read_line(struct collapsed_reader *reader, struct text line, struct 
         return refuse(error, "the counts add up to more than 64 bits hold");
     int32_t tid;
     struct text name = cut_thread(&line, &tid);
+    if (name.length > COLLAPSED_MAX_PART || (line.length > COLLAPSED_MAX_PART && has_long_frame(line)))
+        return refuse(error, "a name or a frame is longer than %d KB", COLLAPSED_MAX_PART >> 10);
     sample.key.label = read_label(reader, name, tid);
     sample.key.stack = read_stack(reader, line);
     sample.ns = sample.count;

@@ -8,7 +8,8 @@
 #include "profile/profile.h"
 
 enum {
-    COLLAPSED_MAX_LINE = 64 << 20
+    COLLAPSED_MAX_LINE = 64 << 20,
+    COLLAPSED_MAX_PART = 256 << 10, /* a name or a frame, which every pattern is matched against */
 };
 
 struct collapsed_reader;

@@ -84,10 +84,10 @@ size_t registry_count(void);
 void registry_visit(void (*visit)(struct thread *thread, void *context), void *context);
 
 /* Tells the observer of the live threads, then of changes. With NULL, the last observer sees all threads removed. */
-void registry_observe(const struct registry_observer *observer);
+void registry_observe(const struct registry_observer *next);
 
 /* For all threads, now and later. When it returns, the last filter is out of use. */
-void registry_set_filter(const struct name_filter *filter);
+void registry_set_filter(const struct name_filter *next);
 
 /* While ended threads are kept, only the collector reaps. Otherwise registry_reap_unless_kept does. */
 void registry_keep_ended(bool keep);
