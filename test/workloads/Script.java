@@ -164,8 +164,9 @@ public final class Script {
                 break;
             case "allocate":
                 daemon("allocate", () -> {
-                    while (true) {
-                        ballast = new Object[1 << 18];
+                    ballast = new Object[1000];
+                    for (int i = 0; true; i = (i + 1) % ballast.length) {
+                        ballast[i] = new byte[1000];
                     }
                 });
                 break;

@@ -4,6 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,13 +46,17 @@ class EndsTest {
         }
     }
 
-    /** Each large array here asks for G1's marking thread, which the JVM stops on its way out. */
+    /** With these flags, collections keep asking for G1's marking thread, which the JVM stops on its way out. */
     @ParameterizedTest
     @CsvSource({"exit 9, 9", "halt 9, 9", "burn 1, 0"})
     void theEndComesAmidCollections(String end, int status) throws Exception {
         try (Scripted jvm = new Scripted(Jdk.oldest(), folder, "-XX:+UseG1GC", "-Xmx32m", "-XX:InitiatingHeapOccupancyPercent=0")) {
-            jvm.run(START).sample(200).run("allocate").child.send("0 " + end);
-            assertEquals(status, jvm.child.finish().exit());
+            Child.run(folder, "mkfifo", "pipe").assertSuccess(); // its late reader makes the end as slow as a large profile would
+            jvm.run("start,event=cpu,interval=100us,threads,file=pipe").sample(200).run("allocate");
+            try (Child reader = new Child(folder, Map.of(), List.of("sh", "-c", "sleep 1; cat pipe > out.collapsed"))) {
+                assertEquals(status, jvm.child.send("0 " + end).finish().exit());
+                reader.finish().assertSuccess();
+            }
             Scripted.assertNamedTasks(folder.resolve("out.collapsed"));
         }
     }

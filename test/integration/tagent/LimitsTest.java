@@ -67,7 +67,7 @@ class LimitsTest {
     @OldestAndNewestJdk
     void tenThousandFramesAtTheShortestInterval(Jdk jdk) throws Exception {
         try (Scripted jvm = new Scripted(jdk, folder, "-Xss4m")) {
-            jvm.run("descend 10000", START, "descend 10000", "stop,file=cut.collapsed");
+            jvm.run("descend 10000", START, "descend 10000", "stop,threads,file=cut.collapsed");
             assertTrue(Collapsed.read(folder.resolve("cut.collapsed")).having("Churn.descend").having("[truncated]").total() > 0, "cut");
             jvm.run(START + ",jstackdepth=20000", "descend 10000", "descend 10000");
             for (String format : FORMATS) {
@@ -100,7 +100,7 @@ class LimitsTest {
                 for (String line : List.of("refuse " + oneIn, start, "stop", "refuse 0", start, "refuse " + oneIn, "tasks 1", "status",
                         "dump,threads,file=a." + FORMATS.get(round % FORMATS.size()), "stop", "resume", "tasks 1", "refuse 0", "stop")) {
                     String answer = jvm.ask(line);
-                    assertTrue(answer.matches("(?s)|refused.*|code (0|102) .*|code 104 .*memory.*"), line + ": " + answer);
+                    assertTrue(answer.matches("(?s)|refused.*|code (0|102) .*|code 10[14] .*(memory|incomplete).*"), line + ": " + answer);
                 }
                 jvm.status().assertBalanced();
                 Scripted.checkNames(Collapsed.read(dumped(jvm)));

@@ -61,7 +61,9 @@ final class SoakRun {
     }
 
     private Jvm plainJvm() {
-        Jvm jvm = new Jvm(jdk, folder).flags("-Xms128m", "-Xmx128m", "-XX:+AlwaysPreTouch", "-XX:+UnlockExperimentalVMOptions");
+        // ZGC needs more room beside the ballast, or it refuses even the small objects that commands need.
+        String heap = flags.contains("-XX:+UseZGC") ? "320m" : "128m";
+        Jvm jvm = new Jvm(jdk, folder).flags("-Xms" + heap, "-Xmx" + heap, "-XX:+AlwaysPreTouch", "-XX:+UnlockExperimentalVMOptions");
         if (jdk.version() >= 13) {
             jvm.flags("-XX:+AllowRedefinitionToAddDeleteMethods");
         }
