@@ -9,7 +9,7 @@
 
 enum {
     COLLAPSED_MAX_LINE = 64 << 20,
-    COLLAPSED_MAX_PART = 256 << 10, /* a name or a frame, which every pattern is matched against */
+    COLLAPSED_MAX_PART = 512 << 10, /* a name or a frame, which every pattern is matched against */
 };
 
 struct collapsed_reader;

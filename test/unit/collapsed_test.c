@@ -187,12 +187,10 @@ TEST(memory_follows_distinct_stacks_and_lines_have_a_limit) {
     buffer_clear(&file);
     assert_true(buffer_reserve(&file, COLLAPSED_MAX_LINE + 1));
     memset(file.bytes, 'a', COLLAPSED_MAX_LINE + 1);
-    file.bytes[COLLAPSED_MAX_PART + 1] = ' ';
-    file.bytes[COLLAPSED_MAX_PART + 2] = '1';
-    assert_non_null(strstr(report_within(SIZE_MAX, (struct text){file.bytes, COLLAPSED_MAX_PART + 3}, "collapsed"),
-                           "a name or a frame is longer than 256 KB"));
     assert_string_equal(report_within(SIZE_MAX, (struct text){file.bytes, COLLAPSED_MAX_LINE + 1}, "collapsed"),
                         "in:1: the line is longer than 64 MB");
+    memcpy(file.bytes + COLLAPSED_MAX_PART + 1, " 1\n", 4);
+    assert_string_equal(report(file.bytes, "collapsed"), "in:1: a name or a frame is longer than 512 KB");
     memcpy(file.bytes + 300000, " 1\n", 4);
     assert_true(strcmp(report(file.bytes, "collapsed"), file.bytes) == 0);
     buffer_free(&file);
