@@ -5,6 +5,6 @@
 
 /*
  * Walks the Java frames of the interrupted thread, and sets the walk's stack bounds and outcome. Returns where the
- * native frames above them end, or 0 if the thread was in generated code and has none.
+ * native frames above them end, or 0 if it has none or is on another stack.
  */
 uintptr_t walk_interrupted_thread(struct java_walk *walk, const void *ucontext);
