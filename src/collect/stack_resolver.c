@@ -4,6 +4,7 @@
 #include "collect/java_frames.h"
 #include "collect/stack_comparison.h"
 #include "jvm/asgct.h"
+#include "jvm/collection_count.h"
 #include "jvm/stub_names.h"
 #include "jvm/unloaded_classes.h"
 #include "jvm/vm_memory.h"
@@ -36,6 +37,7 @@ void stack_resolver_load(JavaVM *vm) {
 static bool load_layout(JavaVM *vm) {
     if (!layout_loaded) {
         walker_layout_load(&layout, &lookup);
+        layout.collections = collection_count_find(vm, &lookup);
         vm_methods_load(&lookup);
         vm_scopes_load(&layout, &lookup);
         stub_names_load(vm, &lookup);

@@ -17,8 +17,6 @@ static void load_threads(struct hotspot_layout *layout, struct layout_lookup *lo
     layout->call_wrapper.anchor = layout_offset(lookup, "JavaCallWrapper", "_anchor");
     layout->call_wrapper.slot = layout_constant(lookup, "frame::entry_frame_call_wrapper_offset");
     layout->call_stub_return = layout_pointer(lookup, "StubRoutines", "_call_stub_return_address");
-    layout->collections = (const uint32_t *)(layout_pointer(lookup, "Universe", "_collectedHeap") +
-                                             layout_offset(lookup, "CollectedHeap", "_total_collections"));
 }
 
 static void load_blobs(struct hotspot_layout *layout, struct layout_lookup *lookup) {

@@ -6,7 +6,7 @@
 #include "jvm/layout_lookup.h"
 #include "signal/hotspot_layout.h"
 
-/* The layout is usable only if the look-up is whole afterwards. */
+/* Fills in all but `collections`. The layout is usable only if the look-up is whole afterwards. */
 void walker_layout_load(struct hotspot_layout *layout, struct layout_lookup *lookup);
 
 /*

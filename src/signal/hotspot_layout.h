@@ -84,6 +84,7 @@ struct hotspot_layout {
 
 /* These read without a check: the caller has proved the address readable. */
 static inline uintptr_t load_word(uintptr_t address) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the analyzer cannot know that no stack starts at 0 */
     return *(const volatile uintptr_t *)address;
 }
 

@@ -16,7 +16,7 @@ enum {
 
 /* With luck the native code has not touched r13, which the interpreter's entries need. */
 static bool from_native_call(struct java_walk *walk, const struct registers *at, uintptr_t slot, uintptr_t fp) {
-    struct registers caller = {.pc = load_word(slot),
+    struct registers caller = {.pc = walk_read(walk, slot),
                                .value = {[RSP] = slot + WORD, [RBP] = fp, [R13] = at->value[R13]}};
     return walk_from_generated_code(walk, &caller);
 }

@@ -3,6 +3,7 @@ package tagent;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static tagent.StackTest.assertRare;
 
 import java.nio.file.Path;
@@ -33,6 +34,14 @@ class StackChurnTest {
     void anUnloadedClassLendsNoNameToItsSuccessor(Jdk jdk) throws Exception {
         assertNamesStayWithTheirCallers(churn(new Jvm(jdk, folder), "", "Churn", "1200", "unload"));
         assertFalse(result.stdout().contains("unloaded 0"), result.stdout());
+    }
+
+    @EachJdk
+    void aConcurrentlyUnloadedClassLendsNoNameToItsSuccessor(Jdk jdk) throws Exception {
+        String collector = jdk.version() < 14 ? "-XX:+UseConcMarkSweepGC" : "-XX:+UseShenandoahGC";
+        assumeTrue(new Jvm(jdk, folder).flags(collector).run("-version").exit() == 0, "built without " + collector);
+        Jvm jvm = new Jvm(jdk, folder).flags(collector, "-XX:+ExplicitGCInvokesConcurrent", "-XX:-UsePerfData");
+        assertNamesStayWithTheirCallers(churn(jvm, "", "Churn", "800", "unload"));
     }
 
     @EachJdk
