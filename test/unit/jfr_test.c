@@ -13,6 +13,7 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "output/jfr/reader.h"
+#include "output/jfr/schema.h"
 #include "output/jfr/stream.h"
 #include "output/jfr/wire.h"
 #include "output/output.h"
@@ -465,6 +466,20 @@ TEST(a_damaged_file_gives_an_error_or_a_sound_profile) {
     end(&recording);
 }
 
+/* Files that were written must stay readable: a new layout needs a reader for this one beside it. */
+TEST(version_1_of_the_layout_is_unchanged) {
+    assert_int_equal(schema_id(), );
+    struct buffer counters = {0};
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        buffer_printf(&counters, "%s ", counter_info[i].name);
+    assert_true(text_starts_with(
+        text_of_buffer(&counters),
+        "signals repeats samples dropped_ring_full dropped_no_memory overruns stacks_reused samples_unwritten "
+        "stacks_shed stacks_memlimit names_memlimit names_truncated names_unseen threads_unsampled walks_failed "
+        "walks_with_gaps walks_compared walks_differing walks_truncated handler_ns collector_ns "));
+    buffer_free(&counters);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_and_event_sizes_survive_at_every_width),
@@ -476,6 +491,7 @@ int main(void) {
         cmocka_unit_test(a_file_that_was_truncated_is_left_alone),
         cmocka_unit_test(a_pipe_is_refused_at_once),
         cmocka_unit_test(unique_names_ask_for_a_new_profile_in_time),
+        cmocka_unit_test(version_1_of_the_layout_is_unchanged),
         cmocka_unit_test(a_damaged_file_gives_an_error_or_a_sound_profile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -86,9 +86,10 @@ static void read_setting(struct recordings *recordings, struct profile_info *inf
     }
 }
 
-/* A JVM's counters only grow. */
+/* A JVM's counters only grow. A file of another release may have fewer of them, or more. */
 static void read_counters(struct recordings *recordings, struct profile_info *info, struct cursor *fields) {
-    for (size_t i = 0; i < COUNTER_COUNT && recordings->current < recordings->jvms.count; i++) {
+    for (size_t i = 0; i < COUNTER_COUNT && fields->at < fields->end && recordings->current < recordings->jvms.count;
+         i++) {
         uint64_t *highest = &recordings->jvms.items[recordings->current].counters[i];
         uint64_t value = cursor_number(fields);
         info->counters[i] += value - MIN(value, *highest);

@@ -6,7 +6,7 @@
 #include "output/jfr/types.h"
 #include "output/jfr/wire.h"
 
-#define SCHEMA_REVISION 2
+#define SCHEMA_REVISION 1
 
 /* Metadata is a tree of elements with attributes, all of whose texts are numbers in a table that precedes it. */
 struct tree {
@@ -147,8 +147,6 @@ uint64_t schema_id(void) {
         for (size_t i = 0; i < count_fields(declaration); i++)
             hash = mix(hash, declaration->fields[i].name) + declaration->fields[i].type;
     }
-    for (size_t i = 0; i < COUNTER_COUNT; i++)
-        hash = mix(hash, counter_info[i].name);
     return hash >> 8 | 1;
 }
 
