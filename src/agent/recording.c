@@ -263,6 +263,12 @@ void recording_describe(struct buffer *text) {
 static bool rotate(struct error *error) {
     struct buffer next = {0};
     bool ok = write_overdue(error) && name_file(recorded, &next, error);
+    /* When clocks go back, %t repeats. The current file then goes on until the name is a new one. */
+    bool is_dated = !recorded->file || destination_uses(recorded->file, "t");
+    if (ok && is_dated && access(next.bytes, F_OK) == 0) {
+        buffer_free(&next);
+        return true;
+    }
     bool same_name = ok && text_equals(text_of_buffer(&next), text_of_buffer(&current_path));
     if (ok && streams(recorded))
         ok = same_name || session_rotate_stream(next.bytes, error);

@@ -8,6 +8,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -109,6 +113,23 @@ class CommandsTest {
             assertEquals("", child.finish().assertSuccess().stderr());
             assertTrue(files().get(1).matches("out-" + child.pid() + "-\\d{8}-\\d{6}.collapsed"), files().toString());
             assertEquals("tagent: wrote " + folder.toRealPath().resolve(files().get(1)) + "\n", Files.readString(folder.resolve("log.txt")));
+        }
+    }
+
+    @Test
+    void loopNeverReplacesAFileWithTheSameTime() throws Exception {
+        List<Path> earlier = new ArrayList<>();
+        try (Child child = jvm().env("TZ", "UTC").start("Work")) {
+            child.awaitStdout("ready").command("start,loop=1s,file=%t.collapsed");
+            for (int second = 2; second < 120; second++) {
+                String name = LocalDateTime.now(ZoneOffset.UTC).plusSeconds(second).format(DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss"));
+                earlier.add(Files.writeString(folder.resolve(name + ".collapsed"), "earlier 1\n"));
+            }
+            Thread.sleep(3200);
+            child.finish().assertSuccess();
+        }
+        for (Path file : earlier) {
+            assertEquals("earlier 1\n", Files.readString(file));
         }
     }
 
