@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/safe_read.h"
 #include "jvm/fields.h"
+#include "jvm/layout_lookup.h"
 #include "jvm/thread_object.h"
 #include "jvm/vm_structs.h"
 
@@ -107,11 +108,6 @@ static bool learn_arrays(JNIEnv *jni, struct heap_layout *layout, const void *vm
     return false;
 }
 
-static bool is_release_known(void) {
-    const int *major = vm_static_address("Abstract_VM_Version", "_vm_major_version");
-    return major && *major <= 25; /* JDK 8's HotSpot calls itself 25 too */
-}
-
 void heap_layout_learn(JNIEnv *jni, const void *vm_thread, const char *own_name, struct heap_layout *layout) {
     long current_thread = vm_field_offset("JavaThread", "_vthread");
     *layout = (struct heap_layout){
@@ -128,7 +124,7 @@ void heap_layout_learn(JNIEnv *jni, const void *vm_thread, const char *own_name,
     layout->string_value = field_offset(jni, "java/lang/String", "value", layout->string_coder ? "[B" : "[C");
     if (layout->platform_thread < 0 || !layout->has_handles)
         layout->current_thread = 0;
-    layout->readable = is_release_known() && learn_collector(layout) && layout->state >= 0 &&
+    layout->readable = layout_release_is_known() && learn_collector(layout) && layout->state >= 0 &&
                        layout->platform_thread >= 0 && learn_compression(layout) &&
                        learn_arrays(jni, layout, vm_thread, own_name);
 }

@@ -69,3 +69,9 @@ int layout_java_version(struct layout_lookup *lookup) {
         layout_note_missing(lookup, "release", NULL);
     return version;
 }
+
+bool layout_release_is_known(void) {
+    struct layout_lookup lookup = {0};
+    layout_java_version(&lookup);
+    return layout_is_whole(&lookup);
+}

@@ -23,6 +23,8 @@ uintptr_t layout_pointer(struct layout_lookup *lookup, const char *type, const c
 /* 8, 11, 17 and so on. */
 int layout_java_version(struct layout_lookup *lookup);
 
+bool layout_release_is_known(void);
+
 void layout_note_missing(struct layout_lookup *lookup, const char *type, const char *field);
 
 static inline bool layout_is_whole(const struct layout_lookup *lookup) {

@@ -7,10 +7,6 @@
 #include "base/hash.h"
 #include "threads/os_thread.h"
 
-enum {
-    OS_NAME_LENGTH = OS_NAME_SIZE - 1
-};
-
 /* A fixed size, because servers rename without end: a later name may push an earlier one out. */
 static _Atomic uint32_t recent_hashes[1 << 14];
 static char process_name[OS_NAME_SIZE];
@@ -21,24 +17,9 @@ static _Atomic uint32_t *place_of(struct text os_name, uint32_t *hash) {
     return &recent_hashes[whole % COUNT_OF(recent_hashes)];
 }
 
-struct name_note inherited_names_prepare(struct raw_name name) {
-    /* HotSpot hands the kernel modified UTF-8, which encodes each unit by itself. */
-    const uint16_t *units = name.bytes;
-    char bytes[OS_NAME_LENGTH + 3];
-    size_t length = 0;
-    for (size_t i = 0; i < name.size / 2 && length < OS_NAME_LENGTH; i++) {
-        unsigned unit = units[i];
-        if (unit > 0 && unit < 0x80) {
-            bytes[length++] = (char)unit;
-            continue;
-        }
-        if (unit >= 0x800)
-            bytes[length++] = (char)(0xe0 | unit >> 12);
-        bytes[length++] = (char)((unit >= 0x800 ? 0x80 : 0xc0) | (unit >> 6 & 0x3f));
-        bytes[length++] = (char)(0x80 | (unit & 0x3f));
-    }
+struct name_note inherited_names_prepare(struct text os_name) {
     struct name_note note;
-    note.place = place_of((struct text){bytes, MIN(length, OS_NAME_LENGTH)}, &note.hash);
+    note.place = place_of(os_name, &note.hash);
     __builtin_prefetch((const void *)note.place);
     return note;
 }

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "base/text.h"
-#include "signal/raw_name.h"
 
 /* A zeroed note notes nothing. */
 struct name_note {
@@ -13,8 +12,8 @@ struct name_note {
     uint32_t hash;
 };
 
-/* Takes a Java thread's whole name, in UTF-16. Work between the two steps hides the table's cache miss. */
-struct name_note inherited_names_prepare(struct raw_name name);
+/* Takes a Java thread's OS name. Work between the two steps hides the table's cache miss. */
+struct name_note inherited_names_prepare(struct text os_name);
 void inherited_names_note(struct name_note note);
 
 /* Once, when tracking begins. */

@@ -45,7 +45,8 @@ static void add_thread(JNIEnv *jni, jthread object, void *vm_thread, int32_t tid
     int64_t java_id = thread_object_id(jni, object);
     bool carries = is_carrier(jni, object);
     jobject reference = (*jni)->NewGlobalRef(jni, object);
-    inherited_names_note(inherited_names_prepare(name));
+    char os_name[OS_NAME_SIZE];
+    inherited_names_note(inherited_names_prepare(os_thread_name_of(name, os_name)));
 
     registry_lock();
     struct thread *thread = registry_find_java(vm_thread);

@@ -11,6 +11,14 @@
 
 #include "threads/name_history.h"
 
+/* What HotSpot does to a thread's OS name when the thread renames itself. */
+enum os_naming {
+    OS_NAMING_UNKNOWN,
+    OS_NAMING_FOLLOWS,
+    OS_NAMING_NONE,
+    OS_NAMING_OTHER
+};
+
 struct thread {
     struct thread_slot slot; /* first, so that a slot's address is its thread's */
     struct name_history history;
@@ -20,7 +28,8 @@ struct thread {
     bool seen_start; /* by ThreadStart, so `seen` is its start */
     bool was_fresh;  /* it had run next to nothing before that */
     bool is_agents;
-    bool is_carrier; /* of virtual threads */
+    enum os_naming os_naming; /* the thread's own */
+    bool is_carrier;          /* of virtual threads */
     _Atomic(struct buffer *) first_name;
 
     /* Set before slot.ended. */

@@ -59,6 +59,13 @@ class ThreadNamesTest {
         assertEquals("set -1, OS name x任务任务\nstatus -1\nnonsense -1\n", result.stdout());
     }
 
+    @EachJdk
+    void theOsGetsTheSameNamesAsWithoutTheAgent(Jdk jdk) throws Exception {
+        String without = new Jvm(jdk, folder).run("OsNames").assertSuccess().stdout();
+        assertEquals(without, new Jvm(jdk, folder).agent("start").run("OsNames").assertSuccess().stdout());
+        assertEquals(2 * 60, without.lines().count());
+    }
+
     /** comm is the file that pthread_getname_np reads for another thread. */
     @Test
     void theAgentNamesItsThreads() throws Exception {
