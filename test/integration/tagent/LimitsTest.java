@@ -106,6 +106,8 @@ class LimitsTest {
                 Scripted.checkNames(Collapsed.read(dumped(jvm)));
             }
             assertTrue(Figures.in(jvm.ask("refuse 0")).get("refused") > 100);
+            long held = Figures.in(jvm.run("start,event=ctimer,interval=1h", "stop").ask("measure")).get("held");
+            assertTrue(held < 64_000, held + " bytes are left");
             assertEndsWithAProfile(jvm.run(START).sample(200));
         }
     }

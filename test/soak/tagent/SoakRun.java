@@ -60,26 +60,22 @@ final class SoakRun {
         thread.start();
     }
 
-    private Jvm plainJvm() {
+    private Child launch(String... agent) throws Exception {
         // ZGC needs more room beside the ballast, or it refuses even the small objects that commands need.
         String heap = flags.contains("-XX:+UseZGC") ? "320m" : "128m";
-        Jvm jvm = new Jvm(jdk, folder).flags("-Xms" + heap, "-Xmx" + heap, "-XX:+AlwaysPreTouch", "-XX:+UnlockExperimentalVMOptions");
+        Jvm jvm = Scripted.watchingAllocations(new Jvm(jdk, folder)).flags(agent)
+                .flags("-Xms" + heap, "-Xmx" + heap, "-XX:+AlwaysPreTouch", "-XX:+UnlockExperimentalVMOptions");
         if (jdk.version() >= 13) {
             jvm.flags("-XX:+AllowRedefinitionToAddDeleteMethods");
         }
-        return jvm.flags(flags.toArray(String[]::new));
-    }
-
-    private Child launch() throws Exception {
         Path libraries = Project.BUILD.resolve("test/native");
-        return Scripted.watchingAllocations(plainJvm()).flags("-agentpath:" + Project.AGENT)
-                .start("SoakLoad", Long.toString(random.nextLong()), Boolean.toString(jdk.version() >= 21),
-                        libraries.resolve("full.so").toString(), libraries.resolve("other.so").toString());
+        return jvm.flags(flags.toArray(String[]::new)).start("SoakLoad", Long.toString(random.nextLong()),
+                Boolean.toString(jdk.version() >= 21), libraries.resolve("full.so").toString(), libraries.resolve("other.so").toString());
     }
 
     /** Makes rounds until the time is up, and at least two. */
     void run(long millis, long roundMillis) throws Exception {
-        try (Child jvm = launch()) {
+        try (Child jvm = launch("-agentpath:" + Project.AGENT)) {
             jvm.awaitStdout("#ready");
             clients = new SoakClients(jvm, folder);
             long start = System.nanoTime();
@@ -125,7 +121,9 @@ final class SoakRun {
         Figures counters = Figures.in(Files.readString(folder.resolve("counters.txt"))).assertBalanced();
         counters.values().forEach(this::add);
         Collapsed profile = Collapsed.read(folder.resolve("round.collapsed"));
-        counters.assertWritten(profile);
+        if (!start.contains(",wall=")) { // a collapsed profile holds only one of the two kinds
+            counters.assertWritten(profile);
+        }
         add("names_checked", Scripted.checkNames(profile));
 
         // An empty recording takes the place of the last, which is kept for resume.
@@ -146,12 +144,16 @@ final class SoakRun {
                 assertTrue(now.get(name) <= holdings.get(0).get(name) + slack, () -> name + " keeps growing: " + holdings));
     }
 
-    /** Some JVMs find fault with their own launcher, so only what a run without the agent does not print counts. */
+    /** Some JVMs find fault with their own native code, so only what a run without the agent does not print counts. */
     private void assertSilent(Result result) throws Exception {
-        Result plain = plainJvm().run("ShortRun");
         List<String> lines = new ArrayList<>((result.stdout() + result.stderr()).lines()
                 .filter(line -> !line.startsWith("#") && !line.startsWith("tagent: ")).toList());
-        (plain.stdout() + plain.stderr()).lines().forEach(lines::remove);
+        if (!lines.isEmpty()) {
+            try (Child withoutAgent = launch()) {
+                Result plain = withoutAgent.finish().assertSuccess();
+                (plain.stdout() + plain.stderr()).lines().forEach(lines::remove);
+            }
+        }
         assertEquals(List.of(), lines);
         assertFalse(result.stdout().contains("tagent: "), "tagent wrote to stdout");
     }

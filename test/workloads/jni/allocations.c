@@ -75,6 +75,7 @@ static void *allocate(size_t size, uintptr_t caller) {
     return refuses() ? NULL : mark(__libc_malloc(size + sizeof(uintptr_t)));
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc uses reserved names */
 EXPORT void *malloc(size_t size) {
     return allocate(size, CALLER);
 }
@@ -111,6 +112,8 @@ EXPORT void *mmap(void *address, size_t size, int protection, int flags, int fd,
         return MAP_FAILED;
     return (void *)syscall(SYS_mmap, address, size, (long)protection, (long)flags, (long)fd, offset);
 }
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 static int find_agent(struct dl_phdr_info *library, size_t size, void *unused) {
     (void)size, (void)unused;
