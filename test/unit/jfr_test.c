@@ -468,7 +468,7 @@ TEST(a_damaged_file_gives_an_error_or_a_sound_profile) {
 
 /* Files that were written must stay readable: a new layout needs a reader for this one beside it. */
 TEST(version_1_of_the_layout_is_unchanged) {
-    assert_int_equal(schema_id(), );
+    assert_int_equal(schema_id(), 0xac45afd97c390d);
     struct buffer counters = {0};
     for (int i = 0; i < COUNTER_COUNT; i++)
         buffer_printf(&counters, "%s ", counter_info[i].name);
