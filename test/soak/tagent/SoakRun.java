@@ -144,14 +144,18 @@ final class SoakRun {
                 assertTrue(now.get(name) <= holdings.get(0).get(name) + slack, () -> name + " keeps growing: " + holdings));
     }
 
+    /** What is neither an answer nor a message of tagent's, without its addresses. */
+    private static List<String> foreignLines(Result result) {
+        return (result.stdout() + result.stderr()).lines().filter(line -> !line.startsWith("#") && !line.startsWith("tagent: "))
+                .map(line -> line.replaceAll("0x\\p{XDigit}+", "")).toList();
+    }
+
     /** Some JVMs find fault with their own native code, so only what a run without the agent does not print counts. */
     private void assertSilent(Result result) throws Exception {
-        List<String> lines = new ArrayList<>((result.stdout() + result.stderr()).lines()
-                .filter(line -> !line.startsWith("#") && !line.startsWith("tagent: ")).toList());
+        List<String> lines = new ArrayList<>(foreignLines(result));
         if (!lines.isEmpty()) {
             try (Child withoutAgent = launch()) {
-                Result plain = withoutAgent.finish().assertSuccess();
-                (plain.stdout() + plain.stderr()).lines().forEach(lines::remove);
+                foreignLines(withoutAgent.finish().assertSuccess()).forEach(lines::remove);
             }
         }
         assertEquals(List.of(), lines);
