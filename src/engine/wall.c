@@ -12,7 +12,7 @@
 #include "threads/registry.h"
 
 /* What it may cost a thread to leave the handler and go back to sleep. */
-#define WAY_BACK_TO_SLEEP (30 * NS_PER_US)
+#define WAY_BACK_TO_SLEEP (50 * NS_PER_US)
 
 struct tick {
     int64_t time;
@@ -36,6 +36,10 @@ static bool has_stood_still(struct thread *thread) {
         return true;
     /* Only the handler's own reading gets the allowance, and only once. */
     if (asleep == thread->wall_cpu || cpu < asleep || cpu - asleep > WAY_BACK_TO_SLEEP)
+        return false;
+    /* That is also enough to wake, do a little and wait somewhere else, but then it has gone to sleep twice. */
+    int64_t sleeps = os_thread_sleeps(thread->slot.tid);
+    if (sleeps < 0 || sleeps > thread->slot.sleeps_when_asleep + 1)
         return false;
     thread->wall_cpu = cpu;
     return atomic_compare_exchange_strong(&thread->slot.cpu_when_asleep, &asleep, cpu);

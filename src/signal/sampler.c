@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -108,6 +109,15 @@ static void pace_walks(struct thread_slot *slot, int64_t cost, int64_t now) {
         slot->next_walk = now + 4 * usual_cost;
 }
 
+/* What the wall engine needs to tell later that the thread is still where this sample found it. */
+static void note_sleep(struct thread_slot *slot, bool can_repeat) {
+    struct rusage usage;
+    can_repeat = can_repeat && syscall(SYS_getrusage, RUSAGE_THREAD, &usage) == 0;
+    if (can_repeat)
+        slot->sleeps_when_asleep = usage.ru_nvcsw;
+    slot->cpu_when_asleep = can_repeat ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0;
+}
+
 static void take_sample(struct record *record, const ucontext_t *context) {
     struct thread_slot *slot = record->slot;
     void *vm_thread = slot && !slot->ended ? slot->vm_thread : NULL;
@@ -124,7 +134,7 @@ static void take_sample(struct record *record, const ucontext_t *context) {
         record->stack = RECORD_STACK_SHED;
     }
     if (slot && record->is_wall)
-        slot->cpu_when_asleep = stack && record->is_waiting ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0;
+        note_sleep(slot, stack && record->is_waiting);
     submit(record, stack, name);
 
     int64_t now = clock_now();

@@ -35,8 +35,9 @@ struct thread_slot {
     atomic_bool renames_unseen;           /* its name changes without the hook, so each sample wakes the poller */
     _Atomic uint32_t records_in_ring;     /* the slot must outlive them */
 
-    _Atomic uint32_t wall_ticks_owed; /* the weight of the wall signal that is on its way */
-    _Atomic int64_t cpu_when_asleep;  /* its CPU clock when a wall sample last found it waiting, or 0 */
+    _Atomic uint32_t wall_ticks_owed;   /* the weight of the wall signal that is on its way */
+    _Atomic int64_t cpu_when_asleep;    /* its CPU clock when a wall sample last found it waiting, or 0 */
+    _Atomic int64_t sleeps_when_asleep; /* how often it had gone to sleep by then */
 
     /* For the thread's own handler. */
     int64_t last_walk_cost;

@@ -33,7 +33,12 @@ void native_threads_sweep(void) {
 void native_threads_discover(bool now) {
     static int64_t last_listing;
     static int64_t last_cost;
-    int64_t waited = clock_now() - last_listing;
+    static int64_t last_look;
+    int64_t time = clock_now();
+    if (!now && time - last_look < 15 * NS_PER_MS)
+        return;
+    last_look = time;
+    int64_t waited = time - last_listing;
     if (!now && (waited < last_cost * PAUSE_IF_COUNTS_DIFFER ||
                  (waited < last_cost * PAUSE_OTHERWISE && os_thread_count() == registry_count())))
         return;

@@ -76,6 +76,13 @@ int64_t os_thread_started_by(int32_t tid) {
     return since_boot - suspended;
 }
 
+int64_t os_thread_sleeps(int32_t tid) {
+    static const char field[] = "\nvoluntary_ctxt_switches:";
+    char status[8192];
+    const char *at = read_task_file(tid, "status", status, sizeof status) ? strstr(status, field) : NULL;
+    return at ? strtoll(at + sizeof field - 1, NULL, 10) : -1;
+}
+
 size_t os_thread_count(void) {
     struct stat status;
     return stat(TASKS, &status) == 0 && status.st_nlink > 2 ? status.st_nlink - 2 : 0;

@@ -200,7 +200,7 @@ void registry_observe(const struct registry_observer *next) {
     for (size_t i = 0; i < live.count; i++) {
         if (live.items[i] && observer)
             observer->removed(live.items[i]);
-        if (live.items[i] && next)
+        if (live.items[i] && next && !live.items[i]->is_agents)
             next->added(live.items[i]);
     }
     observer = next;

@@ -57,7 +57,7 @@ static inline struct thread *thread_of(struct thread_slot *slot) {
     return (struct thread *)slot;
 }
 
-/* Told of every live thread, under the lock. */
+/* Told of every live thread but the collector, under the lock. `removed` may come without `added`. */
 struct registry_observer {
     void (*added)(struct thread *thread);
     void (*removed)(struct thread *thread);

@@ -28,6 +28,7 @@ static struct thread *record_rename(JNIEnv *jni, jobject object, struct raw_name
     void *vm_thread = thread_object_vm_thread(jni, object);
     struct thread *thread = registry_self();
     if (thread && thread->slot.vm_thread == vm_thread) {
+        atomic_store_explicit(&thread->slot.cpu_when_asleep, 0, memory_order_relaxed); /* it has left that wait */
         name_history_rename(&thread->history, &thread->slot, name, ORIGIN_JAVA, clock_now());
         return thread;
     }

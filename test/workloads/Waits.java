@@ -9,7 +9,8 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 
-/** Threads that wait. "timeouts" prints how long each kind of timed wait took; "tasks" waits under changing names. */
+/** Threads that wait. "timeouts" prints how long each kind of timed wait took; "tasks" waits under changing names;
+ * "moves" goes from a short wait to a long one. */
 public final class Waits {
     private static final int MILLIS = 500;
 
@@ -89,9 +90,34 @@ public final class Waits {
         Work.burn(100);
     }
 
+    static void briefWait() {
+        LockSupport.parkNanos(30_000_000);
+    }
+
+    static void longWait() {
+        LockSupport.parkNanos(1_500_000_000);
+    }
+
+    /** Each moves from one wait to another with next to no CPU between them. */
+    private static void moveBetweenWaits() throws InterruptedException {
+        List<Thread> threads = new ArrayList<>();
+        for (int i = 0; i < 40; i++) {
+            threads.add(Work.start("mover", () -> {
+                briefWait();
+                longWait();
+            }));
+            Thread.sleep(3);
+        }
+        for (Thread thread : threads) {
+            thread.join();
+        }
+    }
+
     public static void main(String[] arguments) throws IOException, InterruptedException {
         if (arguments[0].equals("timeouts")) {
             timeWaits();
+        } else if (arguments[0].equals("moves")) {
+            moveBetweenWaits();
         } else {
             waitUnderNames();
         }

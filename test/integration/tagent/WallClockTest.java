@@ -31,6 +31,14 @@ class WallClockTest {
     }
 
     @Test
+    void aStackIsNotRepeatedAfterItsThreadMovedOn() throws Exception {
+        new Jvm(Jdk.newest(), folder).agent("start,event=wall,threads,file=out.collapsed").run("Waits", "moves").assertSuccess();
+        long brief = profile().having("briefWait").total();
+        long lengthy = profile().having("longWait").total();
+        assertTrue(lengthy > 1000 && brief < lengthy / 10, brief + " in the brief wait, " + lengthy + " in the long one");
+    }
+
+    @Test
     void idleThreadsGetNoSignals() throws Exception {
         try (Child child = new Jvm(Jdk.newest(), folder).start("Tasks", "self", "100", "1", "wait")) {
             child.awaitStdout("ready").command("start,wall=5ms");
