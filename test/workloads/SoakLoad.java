@@ -4,7 +4,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.management.ObjectName;
@@ -21,14 +20,15 @@ import tagent.TagentException;
  * </ul>
  */
 public final class SoakLoad {
-    private static final ReentrantReadWriteLock STEPS = new ReentrantReadWriteLock(true);
     private static final List<Stress> STRESSES = new ArrayList<>();
+    private static volatile boolean held;
 
     private SoakLoad() {}
 
     private static final class Stress extends Thread {
         final SoakStresses.Step step;
         final Random random;
+        final Object stepping = new Object(); // a monitor, because the JDK's locks can break when the heap is full
         volatile long steps;
         long stepsMeasured;
 
@@ -55,14 +55,14 @@ public final class SoakLoad {
         }
 
         private long timedStep() throws Throwable {
-            STEPS.readLock().lock();
-            try {
+            synchronized (stepping) {
+                if (held) {
+                    return 1;
+                }
                 long start = System.nanoTime();
                 steps++;
                 step.run(random);
                 return (System.nanoTime() - start) / 1_000_000;
-            } finally {
-                STEPS.readLock().unlock();
             }
         }
     }
@@ -83,14 +83,18 @@ public final class SoakLoad {
             while (stress.steps == stress.stepsMeasured) {
                 Thread.sleep(10);
             }
-            stress.stepsMeasured = stress.steps;
         }
-        STEPS.writeLock().lock();
+        held = true;
+        for (Stress stress : STRESSES) {
+            synchronized (stress.stepping) {
+                stress.stepsMeasured = stress.steps;
+            }
+        }
         try {
             System.gc();
             return "references " + jniReferences() + " held " + Allocations.held() + " " + Resources.describe();
         } finally {
-            STEPS.writeLock().unlock();
+            held = false;
         }
     }
 
@@ -105,6 +109,12 @@ public final class SoakLoad {
 
     public static void main(String[] arguments) throws Throwable {
         Allocations.watch();
+        Thread.currentThread().setUncaughtExceptionHandler((thread, e) -> e.printStackTrace());
+        Thread.setDefaultUncaughtExceptionHandler((thread, e) -> {
+            if (!(e instanceof OutOfMemoryError)) {
+                e.printStackTrace();
+            }
+        });
         Random seeds = new Random(Long.parseLong(arguments[0]));
         List<String> libraries = Arrays.asList(arguments).subList(2, arguments.length);
         for (Map.Entry<String, SoakStresses.Step> entry : SoakStresses.all(Boolean.parseBoolean(arguments[1]), libraries).entrySet()) {

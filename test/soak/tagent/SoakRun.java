@@ -62,7 +62,7 @@ final class SoakRun {
 
     private Child launch(String... agent) throws Exception {
         // ZGC needs more room beside the ballast, or it refuses even the small objects that commands need.
-        String heap = flags.contains("-XX:+UseZGC") ? "320m" : "128m";
+        String heap = flags.contains("-XX:+UseZGC") ? "512m" : "128m";
         Jvm jvm = Scripted.watchingAllocations(new Jvm(jdk, folder)).flags(agent)
                 .flags("-Xms" + heap, "-Xmx" + heap, "-XX:+AlwaysPreTouch", "-XX:+UnlockExperimentalVMOptions");
         if (jdk.version() >= 13) {
