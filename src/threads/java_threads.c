@@ -52,7 +52,10 @@ static void add_thread(JNIEnv *jni, jthread object, void *vm_thread, int32_t tid
     struct thread *thread = registry_find_java(vm_thread);
     bool is_known = thread && thread->slot.java_id == java_id; /* a thread that starts during the listing comes twice */
     /* A listed thread may have ended since, and left its tid or its JavaThread to a new one. */
-    bool is_outdated = !is_starting && (was_seen_starting(thread) || was_seen_starting(registry_find(tid)));
+    const struct thread_slot *last = thread_slot_find(tid);
+    bool has_ended = last && last->ended && last->java_id == java_id;
+    bool is_outdated =
+        !is_starting && (has_ended || was_seen_starting(thread) || was_seen_starting(registry_find(tid)));
     if (!is_known)
         thread = reference && !is_outdated ? registry_add(tid, vm_thread) : NULL;
     if (thread && !is_known) {

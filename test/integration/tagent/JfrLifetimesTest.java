@@ -42,10 +42,15 @@ class JfrLifetimesTest {
             Map<String, RecordedEvent> byIdentity = new HashMap<>();
             for (RecordedEvent start : JfrReaders.events(file, "jdk.ThreadStart", "tagent.ThreadRunning")) {
                 assertNull(byIdentity.put(identity(start.getThread()), start), () -> "twice: " + start);
+                // Sampled and collected before its ThreadStart, a thread is a native one until then.
+                if (start.getThread().getJavaName() == null && start.getThread().getOSName().startsWith("short")) {
+                    continue;
+                }
                 RecordedEvent namesake = starts.put(start.getThread().getOSName(), start);
                 assertTrue(namesake == null || !start.getThread().getOSName().matches("old|main|short.*"), () -> "twice: " + start);
             }
-            JfrReaders.events(file, "jdk.ThreadEnd").forEach(end -> ends.put(end.getThread().getOSName(), end));
+            JfrReaders.events(file, "jdk.ThreadEnd").forEach(end -> ends.merge(end.getThread().getOSName(), end,
+                    (first, second) -> second.getThread().getJavaName() == null ? first : second));
             for (RecordedEvent sample : samples) {
                 RecordedEvent start = byIdentity.get(identity(sample.getThread("sampledThread")));
                 assertNotNull(start, sample::toString);

@@ -104,7 +104,8 @@ class NameAccuracyTest {
         Jdk jdk = Jdk.newest();
         for (String route : jdk.version() >= 21 ? List.of("unsafe", "virtual") : List.of("unsafe")) {
             Jvm jvm = jvm(jdk, "-Dnative=true").env("LD_PRELOAD", Project.BUILD.resolve("test/libsandbox.so").toString());
-            runTasks(jvm, route, 100_000, 90, jdk + " polled");
+            jvm.agent("start,threads,file=out.collapsed").run("Tasks", route, "200000", "10").assertSuccess();
+            assertRight(90, jdk + " polled, " + route + ", 200 ms");
         }
     }
 
