@@ -43,12 +43,37 @@ bool collector_load(JavaVM *vm, JNIEnv *jni, struct error *error) {
     return true;
 }
 
+static void prefetch(const void *start, size_t size) {
+    for (size_t at = 0; at < size + 64; at += 64)
+        __builtin_prefetch((const char *)start + at);
+}
+
+/* A wall tick brings one record for each of thousands of threads, and each would wait for three cache misses in a row.
+ */
+static void look_ahead(struct record *record) {
+    for (int distance = 1; distance <= 3 && (record = ring_following(&sampler.ring, record)) && record->slot;
+         distance++) {
+        const struct thread *thread = thread_of(record->slot);
+        if (distance == 3) {
+            prefetch(thread, sizeof *thread);
+        } else if (thread->follower && distance == 2) {
+            prefetch(thread->follower, sizeof *thread->follower);
+        } else if (thread->follower) {
+            __builtin_prefetch(thread->follower->name.text.bytes);
+            __builtin_prefetch(thread->follower->given.text.bytes);
+            __builtin_prefetch(thread->follower->polled.text.bytes);
+        }
+    }
+}
+
 /* No more than is there now, so that jobs get their turn however fast samples come. */
 static bool drain(JNIEnv *jni) {
     size_t backlog = ring_used(&sampler.ring);
     size_t drained = 0;
     for (struct record *record; drained < backlog && (record = ring_peek(&sampler.ring));) {
         struct sample sample;
+        if (record->name == RECORD_NAME_IDLE)
+            look_ahead(record);
         if (intake_add(jni, record, profile, &sample) && listener->sample)
             listener->sample(&sample);
         if (record->slot)

@@ -74,6 +74,12 @@ void *ring_peek(struct ring *ring) {
     }
 }
 
+void *ring_following(struct ring *ring, void *record) {
+    struct header *header = (struct header *)record - 1;
+    struct header *next = (struct header *)((char *)header + header->span);
+    return (char *)next < ring->memory + ring->size && atomic_load(&next->state) == COMMITTED ? next + 1 : NULL;
+}
+
 size_t ring_release(struct ring *ring, void *record) {
     struct header *header = (struct header *)record - 1;
     uint32_t span = header->span;

@@ -24,5 +24,8 @@ size_t ring_used(struct ring *ring);
 /* Consumer: the oldest record, or NULL when there is none or it is not committed yet. */
 void *ring_peek(struct ring *ring);
 
+/* Consumer: the committed record right behind this one in memory, or NULL. It is for looking ahead. */
+void *ring_following(struct ring *ring, void *record);
+
 /* Consumer: frees the record that ring_peek gave, and returns the room that it took. */
 size_t ring_release(struct ring *ring, void *record);

@@ -63,6 +63,8 @@ TEST(a_full_ring_refuses_and_an_empty_one_starts_over) {
     ring_commit(second);
     assert_null(ring_peek(&ring));
     ring_commit(first);
+    assert_ptr_equal(ring_following(&ring, first), second);
+    assert_null(ring_following(&ring, second));
     ring_release(&ring, ring_peek(&ring));
     assert_ptr_equal(ring_peek(&ring), second);
     ring_release(&ring, second);

@@ -18,6 +18,7 @@ import java.util.function.LongUnaryOperator;
  * </ul>
  */
 public final class Churn {
+    private static final int JVMTI_ERROR_WRONG_PHASE = 112;
     static volatile long sink;
 
     private Churn() {}
@@ -71,7 +72,7 @@ public final class Churn {
     }
 
     private static void check(int error) {
-        if (error != 0) {
+        if (error != 0 && error != JVMTI_ERROR_WRONG_PHASE) { // a daemon thread outlives the live phase
             throw new IllegalStateException("JVMTI error " + error);
         }
     }
