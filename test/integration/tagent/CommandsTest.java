@@ -51,8 +51,7 @@ class CommandsTest {
     @ParameterizedTest
     @CsvSource({"TERM, 143", "INT, 130"})
     void aSignalThatEndsTheJvmStillWritesTheProfile(String signal, int exit) throws Exception {
-        // A shell starts background jobs with SIGINT ignored, and the JVM would inherit that.
-        try (Child child = jvm().under("env", "--default-signal=INT").agent("start,file=out.collapsed").start("Work")) {
+        try (Child child = jvm().agent("start,file=out.collapsed").start("Work")) {
             Status.awaitSamples(child.awaitStdout("ready"), 10).signal(signal);
             child.await("the JVM's end", () -> !child.isAlive());
             assertEquals(exit, child.finish().exit());
