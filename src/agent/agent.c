@@ -12,7 +12,6 @@
 #include "output/destination.h"
 
 JavaVM *agent_vm;
-jvmtiEnv *agent_jvmti;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool vm_is_ending;

@@ -1,14 +1,13 @@
 /* The agent as a whole: it takes commands from any door (launch, attach, the APIs, its own timer), one at a time. */
 #pragma once
 
-#include <jvmti.h>
+#include <jni.h>
 
 #include "base/buffer.h"
 #include "options/options.h"
 
-/* Both are set once the library is loaded as an agent. */
+/* Set once the library is loaded as an agent. */
 extern JavaVM *agent_vm;
-extern jvmtiEnv *agent_jvmti;
 
 /* Where a command's results go, if not to the log and to files. Either may be NULL. */
 struct reply {

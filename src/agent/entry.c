@@ -4,7 +4,8 @@
 #include "agent/agent.h"
 #include "agent/reply_file.h"
 #include "base/log.h"
-#include "collect/stack_resolver.h"
+#include "jvm/tools.h"
+#include "jvm/vm_scopes.h"
 #include "jvm/vm_structs.h"
 
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread) {
@@ -17,19 +18,36 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni) {
     agent_vm_ending();
 }
 
+/* The JVM listens for an attach a little before it is ready for one. */
+static bool open_tools(JavaVM *vm, bool at_launch) {
+    for (int waited_ms = 0; waited_ms < 10000; waited_ms += 10) {
+        jint result = tools_open(vm, at_launch);
+        if (at_launch || (result != JNI_OK && result != JNI_EDETACHED))
+            return result == JNI_OK;
+        jvmtiEnv *jvmti = tools_of(TOOLS_AGENT);
+        jvmtiPhase phase;
+        if (result == JNI_OK && (*jvmti)->GetPhase(jvmti, &phase) == JVMTI_ERROR_NONE &&
+            (phase == JVMTI_PHASE_LIVE || phase == JVMTI_PHASE_DEAD))
+            return true;
+        poll(NULL, 0, 10);
+    }
+    return tools_open(vm, false) == JNI_OK;
+}
+
 /* Each attach comes here again, with the same statics. */
-static bool load(JavaVM *vm) {
-    if (agent_vm)
-        return true;
-    if (!vm_structs_load(vm) || (*vm)->GetEnv(vm, (void **)&agent_jvmti, JVMTI_VERSION_1_0) != JNI_OK) {
+static bool load(JavaVM *vm, bool at_launch) {
+    if ((!agent_vm && !vm_structs_load(vm)) || !open_tools(vm, at_launch)) {
         log_error("this JVM is not a HotSpot with JVMTI");
         return false;
     }
-    stack_resolver_load(vm);
+    if (agent_vm)
+        return true;
+    vm_scopes_request_detail();
+    jvmtiEnv *jvmti = tools_of(TOOLS_AGENT);
     jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init, .VMDeath = on_vm_death};
-    (*agent_jvmti)->SetEventCallbacks(agent_jvmti, &callbacks, sizeof callbacks);
-    (*agent_jvmti)->SetEventNotificationMode(agent_jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
-    (*agent_jvmti)->SetEventNotificationMode(agent_jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
+    (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
     agent_vm = vm;
     return true;
 }
@@ -37,31 +55,14 @@ static bool load(JavaVM *vm) {
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
     (void)reserved;
     struct error error;
-    if (!load(vm))
+    if (!load(vm, true))
         return STATUS_UNSUPPORTED_JVM;
     return agent_launch(options ? options : "", &error) ? STATUS_OK : (jint)error.status;
 }
 
-/* The JVM listens for an attach a little before it is ready for one. */
-static void await_live_phase(JavaVM *vm) {
-    jvmtiEnv *jvmti = agent_jvmti;
-    for (int waited_ms = 0; waited_ms < 10000; waited_ms += 10) {
-        jvmtiPhase phase;
-        if (!jvmti && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) == JNI_EVERSION)
-            return;
-        if (jvmti && (*jvmti)->GetPhase(jvmti, &phase) == JVMTI_ERROR_NONE && phase >= JVMTI_PHASE_LIVE &&
-            phase != JVMTI_PHASE_START)
-            break;
-        poll(NULL, 0, 10);
-    }
-    if (jvmti && jvmti != agent_jvmti)
-        (*jvmti)->DisposeEnvironment(jvmti);
-}
-
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved) {
     (void)reserved;
-    await_live_phase(vm);
-    if (!load(vm))
+    if (!load(vm, false))
         return STATUS_UNSUPPORTED_JVM;
     return reply_file_execute(options ? options : "");
 }

@@ -50,8 +50,8 @@ static bool add_last_hook(JNIEnv *jni, jclass shutdown) {
     return false;
 }
 
-void exit_hook_install(jvmtiEnv *jvmti, JNIEnv *jni) {
-    const char *version = jvm_property(jvmti, "java.vm.specification.version");
+void exit_hook_install(JNIEnv *jni) {
+    const char *version = jvm_property("java.vm.specification.version");
     if (!version || strcmp(version, "1.8") != 0 || !vm_flag_is_on("UseG1GC"))
         return;
     *(void **)&halt = vm_symbol("JVM_Halt");

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include <jvmti.h>
+#include <jni.h>
 
 /* Once, on a Java thread. It does nothing in other JVMs. */
-void exit_hook_install(jvmtiEnv *jvmti, JNIEnv *jni);
+void exit_hook_install(JNIEnv *jni);

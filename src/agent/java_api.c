@@ -3,6 +3,7 @@
 #include "agent/agent.h"
 #include "base/log.h"
 #include "jvm/thread_object.h"
+#include "jvm/tools.h"
 #include "threads/java_threads.h"
 #include "threads/registry.h"
 
@@ -68,7 +69,7 @@ static void connect_class(JNIEnv *jni, jclass type) {
 }
 
 void java_api_connect(JNIEnv *jni) {
-    jvmtiEnv *jvmti = agent_jvmti;
+    jvmtiEnv *jvmti = tools_of(TOOLS_AGENT);
     jint count;
     jclass *types;
     if ((*jvmti)->GetLoadedClasses(jvmti, &count, &types) != JVMTI_ERROR_NONE)

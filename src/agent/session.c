@@ -71,15 +71,15 @@ static void describe(struct profile_info *info, const struct options *from) {
     info->start = info->start ? info->start : now;
     info->epoch_offset = clock_read(CLOCK_REALTIME) - clock_now();
     info->jvm_start = MIN(os_thread_started_by(info->pid), now);
-    jvm_describe(agent_jvmti, info);
+    jvm_describe(info);
 }
 
 static bool load(JNIEnv *jni, struct error *error) {
     static bool loaded;
-    if (!loaded && collector_load(agent_vm, jni, error)) {
-        internal_threads_locate(jvm_property(agent_jvmti, "sun.boot.library.path"));
+    if (!loaded && collector_load(jni, error)) {
+        internal_threads_locate(jvm_property("sun.boot.library.path"));
         java_api_connect(jni);
-        exit_hook_install(agent_jvmti, jni);
+        exit_hook_install(jni);
         loaded = true;
     }
     return loaded;
@@ -94,7 +94,7 @@ struct start {
 static bool begin_sampling(JNIEnv *jni, const struct start *start, struct profile *into, struct error *error) {
     listener = (struct collector_listener){on_sample, on_drained, on_each_second, start->stream_path != NULL,
                                            engines_need_threads(start->options)};
-    if (!collector_begin(agent_vm, jni, start->options, into, into == profile, &listener, error))
+    if (!collector_begin(jni, start->options, into, into == profile, &listener, error))
         return false;
     uint64_t last_counters[COUNTER_COUNT];
     counters_read(last_counters);

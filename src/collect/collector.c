@@ -1,21 +1,19 @@
 #include "collect/collector.h"
 
 #include <poll.h>
-#include <sys/mman.h>
 
 #include "base/clock.h"
 #include "collect/collector_thread.h"
 #include "collect/follower.h"
 #include "collect/intake.h"
 #include "collect/lifetimes.h"
+#include "collect/sampler_supplies.h"
 #include "collect/stack_resolver.h"
 #include "jvm/heap_layout.h"
 #include "signal/sampler.h"
-#include "signal/stack_capture.h"
 #include "threads/java_threads.h"
 #include "threads/native_threads.h"
 
-#define RING_SIZE (32U << 20)
 #define REAP_DELAY (50 * NS_PER_MS) /* lets an ended thread finish its exit under its own name */
 #define DOZE (250 * NS_PER_MS)
 
@@ -27,11 +25,11 @@ static int64_t next_second;
 static int64_t last_sample;
 static int64_t cpu_counted;
 
-bool collector_load(JavaVM *vm, JNIEnv *jni, struct error *error) {
+bool collector_load(JNIEnv *jni, struct error *error) {
     static bool loaded;
     if (loaded)
         return true;
-    if (!java_threads_track(vm, jni, error))
+    if (!java_threads_track(jni, error))
         return false;
     void *vm_thread = pthread_getspecific(slot_table.vm_thread_key);
     heap_layout_learn(jni, vm_thread, COLLECTOR_NAME, &sampler.heap);
@@ -48,8 +46,7 @@ static void prefetch(const void *start, size_t size) {
         __builtin_prefetch((const char *)start + at);
 }
 
-/* A wall tick brings one record for each of thousands of threads, and each would wait for three cache misses in a row.
- */
+/* A wall tick brings a record for each of thousands of threads, and each would wait for three cache misses. */
 static void look_ahead(struct record *record) {
     for (int distance = 1; distance <= 3 && (record = ring_following(&sampler.ring, record)) && record->slot;
          distance++) {
@@ -129,24 +126,6 @@ static int64_t work(JNIEnv *jni) {
     return MIN(clock_now() + (dozes ? DOZE : period), next_second);
 }
 
-static size_t sampler_memory_size(void) {
-    return RING_SIZE + SAMPLER_SCRATCH_COUNT * sampler.scratch_size;
-}
-
-/* Only pages that get used become resident, so they must not be huge ones. */
-static bool map_sampler_memory(struct error *error) {
-    sampler.scratch_size = (stack_capture_size() + 4095) & ~(size_t)4095;
-    char *memory =
-        mmap(NULL, sampler_memory_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED)
-        return error_no_memory(error);
-    madvise(memory, sampler_memory_size(), MADV_NOHUGEPAGE);
-    sampler.ring.memory = memory;
-    sampler.ring.size = RING_SIZE;
-    sampler.scratch = memory + RING_SIZE;
-    return true;
-}
-
 void collector_forget_profile(void) {
     lifetimes_forget_profile();
     intake_forget_profile();
@@ -167,11 +146,11 @@ static void drop_filter(void) {
     filter = NULL;
 }
 
-bool collector_begin(JavaVM *vm, JNIEnv *jni, const struct options *options, struct profile *into, bool resumes,
+bool collector_begin(JNIEnv *jni, const struct options *options, struct profile *into, bool resumes,
                      const struct collector_listener *to, struct error *error) {
     if (!name_filter_new(&options->filter, &filter, error))
         return false;
-    if (!stack_resolver_prepare(vm, jni, options, error) || !map_sampler_memory(error)) {
+    if (!stack_resolver_prepare(jni, options, error) || !sampler_supplies_get(error)) {
         stack_resolver_release();
         drop_filter();
         return false;
@@ -246,6 +225,6 @@ void collector_end(JNIEnv *jni) {
     registry_keep_ended(false);
     registry_reap_unless_kept(jni);
     stack_resolver_release();
-    munmap(sampler.ring.memory, sampler_memory_size());
+    sampler_supplies_release();
     profile = NULL;
 }

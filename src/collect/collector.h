@@ -16,10 +16,10 @@ struct collector_listener {
 };
 
 /* Starts tracking threads. It is needed once, and later calls do nothing. */
-bool collector_load(JavaVM *vm, JNIEnv *jni, struct error *error);
+bool collector_load(JNIEnv *jni, struct error *error);
 
 /* Turns the sampler on. The arguments must live until collector_end. `resumes`: the profile is the last one. */
-bool collector_begin(JavaVM *vm, JNIEnv *jni, const struct options *options, struct profile *profile, bool resumes,
+bool collector_begin(JNIEnv *jni, const struct options *options, struct profile *profile, bool resumes,
                      const struct collector_listener *listener, struct error *error);
 
 /* Collects what is in the ring now, and brings the profile's end and counters up to date. */

@@ -9,7 +9,6 @@
 #include "jvm/unloaded_classes.h"
 #include "jvm/vm_memory.h"
 #include "jvm/vm_scopes.h"
-#include "jvm/vm_structs.h"
 #include "jvm/walker_layout.h"
 #include "native/unwinder.h"
 #include "signal/stack_capture.h"
@@ -29,18 +28,13 @@ static size_t stack_capacity(void) {
     return setup.depth + MAX_NATIVE_DEPTH + MAX_STUBS_AND_MARKERS;
 }
 
-void stack_resolver_load(JavaVM *vm) {
-    if (vm_structs_load(vm))
-        vm_scopes_request_detail();
-}
-
-static bool load_layout(JavaVM *vm) {
+static bool load_layout(void) {
     if (!layout_loaded) {
         walker_layout_load(&layout, &lookup);
-        layout.collections = collection_count_find(vm, &lookup);
+        layout.collections = collection_count_find(&lookup);
         vm_methods_load(&lookup);
         vm_scopes_load(&layout, &lookup);
-        stub_names_load(vm, &lookup);
+        stub_names_load(&lookup);
         vm_memory_use(&layout);
         unloaded_classes_load();
         layout_loaded = true;
@@ -48,8 +42,8 @@ static bool load_layout(JavaVM *vm) {
     return layout_is_whole(&lookup);
 }
 
-bool stack_resolver_prepare(JavaVM *vm, JNIEnv *jni, const struct options *options, struct error *error) {
-    bool is_known = load_layout(vm);
+bool stack_resolver_prepare(JNIEnv *jni, const struct options *options, struct error *error) {
+    bool is_known = load_layout();
     if (!is_known && options->walker != WALKER_ASGCT)
         log_warn("the stack walker does not know this JVM's %s, so stacks come from AsyncGetCallTrace", lookup.missing);
     setup = (struct capture_setup){
@@ -61,7 +55,7 @@ bool stack_resolver_prepare(JavaVM *vm, JNIEnv *jni, const struct options *optio
     frame_ids = malloc(2 * (stack_capacity() + 1) * sizeof *frame_ids);
     if (!frame_ids)
         return error_no_memory(error);
-    if ((!is_known || options->walker != WALKER_VM) && !asgct_start(vm, jni, &setup.asgct, error))
+    if ((!is_known || options->walker != WALKER_VM) && !asgct_start(jni, &setup.asgct, error))
         return false;
     stack_capture_configure(&setup);
     return true;

@@ -1,16 +1,13 @@
-/* Turns raw stacks into stacks of a profile. There is one resolver. Collector thread only, unless noted. */
+/* Turns raw stacks into stacks of a profile. There is one resolver. Collector thread only. */
 #pragma once
 
-#include <jvmti.h>
+#include <jni.h>
 
 #include "options/options.h"
 #include "profile/profile.h"
 
-/* Once, as early as the agent can: in Agent_OnLoad, or at the first attach. The resolver may get its own jvmtiEnv. */
-void stack_resolver_load(JavaVM *vm);
-
 /* Before the timers start, in the live phase: applies `walker` and `jstackdepth`. */
-bool stack_resolver_prepare(JavaVM *vm, JNIEnv *jni, const struct options *options, struct error *error);
+bool stack_resolver_prepare(JNIEnv *jni, const struct options *options, struct error *error);
 
 /* `raw` is 8-byte aligned. A failed walk gives a stack with a marker, and is counted. */
 uint32_t stack_resolver_resolve(JNIEnv *jni, const void *raw, size_t size, struct profile *profile);

@@ -1,5 +1,4 @@
-/* A timer for each thread's CPU clock. It ticks with the kernel; the periods that it missed become the sample's weight.
- */
+/* A timer for each thread's CPU clock. It ticks with the kernel; missed periods become the sample's weight. */
 #include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>

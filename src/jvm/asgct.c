@@ -1,9 +1,8 @@
 #include "jvm/asgct.h"
 
-#include <jvmti.h>
-
 #include "base/array.h"
 #include "base/text.h"
+#include "jvm/tools.h"
 #include "jvm/vm_structs.h"
 
 static jvmtiEnv *jvmti;
@@ -46,16 +45,12 @@ static void make_ids_of_loaded_classes(JNIEnv *jni) {
     deallocate(classes);
 }
 
-static bool open_jvmti(JavaVM *vm) {
-    if (jvmti)
-        return true;
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) != JNI_OK)
-        return false;
+static void prepare_jvmti(void) {
+    jvmti = tools_of(TOOLS_ASGCT);
     jvmtiCapabilities capabilities = {.can_get_line_numbers = 1};
     jvmtiEventCallbacks callbacks = {.ClassLoad = on_class_load, .ClassPrepare = on_class_prepare};
     (*jvmti)->AddCapabilities(jvmti, &capabilities);
     (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
-    return true;
 }
 
 /* A JNIEnv is a field of its JavaThread, whose address is in Thread.eetop. Gives 0 on failure. */
@@ -74,15 +69,16 @@ static intptr_t find_env_offset(JNIEnv *jni) {
     return (intptr_t)jni - (intptr_t)(*jni)->GetLongField(jni, thread, eetop);
 }
 
-bool asgct_start(JavaVM *vm, JNIEnv *jni, struct asgct_setup *setup, struct error *error) {
+bool asgct_start(JNIEnv *jni, struct asgct_setup *setup, struct error *error) {
     enum {
         MAX_ENV_OFFSET = 1 << 16
     };
     *(void **)&setup->function = vm_symbol("AsyncGetCallTrace");
     setup->env_offset = find_env_offset(jni);
     (*jni)->ExceptionClear(jni);
-    if (!setup->function || setup->env_offset <= 0 || setup->env_offset > MAX_ENV_OFFSET || !open_jvmti(vm))
+    if (!setup->function || setup->env_offset <= 0 || setup->env_offset > MAX_ENV_OFFSET)
         return error_set(error, STATUS_UNSUPPORTED_JVM, "this JVM has no usable AsyncGetCallTrace");
+    prepare_jvmti();
     set_events(JVMTI_ENABLE);
     make_ids_of_loaded_classes(jni);
     return true;

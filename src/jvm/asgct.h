@@ -9,7 +9,7 @@
 #include "signal/stack_capture.h"
 
 /* Fills in `setup`, and makes jmethodIDs for all classes, now and until asgct_stop. */
-bool asgct_start(JavaVM *vm, JNIEnv *jni, struct asgct_setup *setup, struct error *error);
+bool asgct_start(JNIEnv *jni, struct asgct_setup *setup, struct error *error);
 void asgct_stop(void);
 
 bool asgct_method_names(JNIEnv *jni, jmethodID method, struct method_names *names);

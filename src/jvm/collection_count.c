@@ -1,31 +1,58 @@
 #include "jvm/collection_count.h"
 
-#include <jvmti.h>
-
+#include "base/array.h"
+#include "jvm/tools.h"
 #include "jvm/vm_structs.h"
 
-static volatile uint32_t pauses; /* only the JVM's VM thread writes it */
+/* Only the JVM's VM thread writes them. */
+static volatile bool in_pause;
+static volatile uint32_t pauses;
 
-static void JNICALL on_pause(jvmtiEnv *jvmti) {
+static void JNICALL on_pause_start(jvmtiEnv *jvmti) {
     (void)jvmti;
+    in_pause = true;
     pauses++;
 }
 
-static bool count_pauses(JavaVM *vm) {
-    jvmtiEnv *jvmti;
-    jvmtiCapabilities capabilities = {.can_generate_garbage_collection_events = 1};
-    jvmtiEventCallbacks callbacks = {.GarbageCollectionStart = on_pause};
-    return (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) == JNI_OK &&
-           (*jvmti)->AddCapabilities(jvmti, &capabilities) == JVMTI_ERROR_NONE &&
-           (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) == JVMTI_ERROR_NONE &&
-           (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_START, NULL) ==
-               JVMTI_ERROR_NONE;
+static void JNICALL on_pause_end(jvmtiEnv *jvmti) {
+    (void)jvmti;
+    in_pause = false;
 }
 
-const volatile uint32_t *collection_count_find(JavaVM *vm, struct layout_lookup *lookup) {
+static bool enable(jvmtiEnv *jvmti, jvmtiEvent event) {
+    return (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, event, NULL) == JVMTI_ERROR_NONE;
+}
+
+static bool count_pauses(void) {
+    static bool counting;
+    jvmtiEnv *jvmti = tools_of(TOOLS_PAUSES);
+    jvmtiCapabilities capabilities = {.can_generate_garbage_collection_events = 1};
+    jvmtiEventCallbacks callbacks = {.GarbageCollectionStart = on_pause_start, .GarbageCollectionFinish = on_pause_end};
+    if (!counting)
+        counting = (*jvmti)->AddCapabilities(jvmti, &capabilities) == JVMTI_ERROR_NONE &&
+                   (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) == JVMTI_ERROR_NONE &&
+                   enable(jvmti, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH) &&
+                   enable(jvmti, JVMTI_EVENT_GARBAGE_COLLECTION_START);
+    return counting;
+}
+
+const volatile uint32_t *collection_count_find(struct layout_lookup *lookup) {
     /* These two leave their concurrent cycles out of the heap's own count. */
-    if ((vm_flag_is_on("UseShenandoahGC") || vm_flag_is_on("UseConcMarkSweepGC")) && count_pauses(vm))
+    if ((vm_flag_is_on("UseShenandoahGC") || vm_flag_is_on("UseConcMarkSweepGC")) && count_pauses())
         return &pauses;
     return (const uint32_t *)(layout_pointer(lookup, "Universe", "_collectedHeap") +
                               layout_offset(lookup, "CollectedHeap", "_total_collections"));
+}
+
+struct collection_signs collection_signs_find(void) {
+    /* Shenandoah moves objects at any time, but frees their old copies only after a pause. */
+    if (vm_flag_is_on("UseShenandoahGC"))
+        return count_pauses() ? (struct collection_signs){&in_pause, &pauses} : (struct collection_signs){0};
+    char *const *heap = vm_static_address("Universe", "_collectedHeap");
+    long flag =
+        MAX(vm_field_offset("CollectedHeap", "_is_gc_active"), vm_field_offset("CollectedHeap", "_is_stw_gc_active"));
+    long count = vm_field_offset("CollectedHeap", "_total_collections");
+    if (!heap || !*heap || flag < 0 || count < 0)
+        return (struct collection_signs){0};
+    return (struct collection_signs){(const bool *)(*heap + flag), (const uint32_t *)(*heap + count)};
 }

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/safe_read.h"
+#include "jvm/collection_count.h"
 #include "jvm/fields.h"
 #include "jvm/layout_lookup.h"
 #include "jvm/thread_object.h"
@@ -40,21 +41,9 @@ static const void *zgc_variable(const char *globals, const char *name) {
     return instance && *instance && offset >= 0 ? *(void *const *)(*instance + offset) : NULL;
 }
 
-static void learn_collection_signs(struct heap_layout *layout) {
-    char *const *heap = vm_static_address("Universe", "_collectedHeap");
-    long flag =
-        MAX(vm_field_offset("CollectedHeap", "_is_gc_active"), vm_field_offset("CollectedHeap", "_is_stw_gc_active"));
-    long count = vm_field_offset("CollectedHeap", "_total_collections");
-    if (heap && *heap && flag >= 0 && count >= 0) {
-        layout->is_collecting = (const bool *)(*heap + flag);
-        layout->collections = (const uint32_t *)(*heap + count);
-    }
-}
-
 static bool learn_collector(struct heap_layout *layout) {
     layout->has_forwarding = vm_flag_is_on("UseShenandoahGC");
-    if (!layout->has_forwarding) /* Shenandoah frees old copies with no sign that is exported */
-        learn_collection_signs(layout);
+    layout->collections = collection_signs_find();
     if (!vm_flag_is_on("UseZGC"))
         return true;
     if (vm_flag_address("ZGenerational") && !vm_flag_is_on("ZGenerational"))

@@ -1,8 +1,10 @@
 #include "jvm/jvm_info.h"
 
+#include "jvm/tools.h"
 #include "jvm/vm_structs.h"
 
-const char *jvm_property(jvmtiEnv *jvmti, const char *name) {
+const char *jvm_property(const char *name) {
+    jvmtiEnv *jvmti = tools_of(TOOLS_AGENT);
     char *value;
     return (*jvmti)->GetSystemProperty(jvmti, name, &value) == JVMTI_ERROR_NONE ? value : NULL;
 }
@@ -16,12 +18,12 @@ static const char *join_arguments(void) {
     return buffer_string(&joined);
 }
 
-void jvm_describe(jvmtiEnv *jvmti, struct profile_info *info) {
+void jvm_describe(struct profile_info *info) {
     static struct profile_info known;
     if (!known.jvm_arguments) {
-        known.jvm_name = jvm_property(jvmti, "java.vm.name");
-        known.jvm_version = jvm_property(jvmti, "java.vm.version");
-        known.java_command = jvm_property(jvmti, "sun.java.command");
+        known.jvm_name = jvm_property("java.vm.name");
+        known.jvm_version = jvm_property("java.vm.version");
+        known.java_command = jvm_property("sun.java.command");
         known.jvm_arguments = join_arguments();
     }
     info->jvm_name = known.jvm_name;

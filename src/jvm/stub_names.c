@@ -4,10 +4,10 @@
  */
 #include "jvm/stub_names.h"
 
-#include <jvmti.h>
 #include <pthread.h>
 
 #include "base/array.h"
+#include "jvm/tools.h"
 #include "jvm/vm_memory.h"
 
 enum {
@@ -20,16 +20,13 @@ struct stub {
     char name[MAX_NAME];
 };
 
-static JavaVM *java_vm;
-static jvmtiEnv *jvmti;
 static int name_field;
 static ARRAY(struct stub) stubs;
 static uintptr_t listed_blobs[MAX_SHARED_BLOBS];
 static size_t listed_count;
 static pthread_t listing_thread;
 
-void stub_names_load(JavaVM *vm, struct layout_lookup *lookup) {
-    java_vm = vm;
+void stub_names_load(struct layout_lookup *lookup) {
     name_field = layout_offset(lookup, "CodeBlob", "_name");
 }
 
@@ -57,12 +54,9 @@ static void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *address
 }
 
 static void list_stubs(void) {
-    if (!jvmti) {
-        jvmtiEventCallbacks callbacks = {.DynamicCodeGenerated = on_stub};
-        if ((*java_vm)->GetEnv(java_vm, (void **)&jvmti, JVMTI_VERSION_1_0) != JNI_OK)
-            return;
-        (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
-    }
+    jvmtiEnv *jvmti = tools_of(TOOLS_STUBS);
+    jvmtiEventCallbacks callbacks = {.DynamicCodeGenerated = on_stub};
+    (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
     stubs.count = 0;
     listing_thread = pthread_self();
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_DYNAMIC_CODE_GENERATED, NULL);

@@ -4,12 +4,10 @@
  */
 #pragma once
 
-#include <jni.h>
-
 #include "base/buffer.h"
 #include "jvm/layout_lookup.h"
 
-void stub_names_load(JavaVM *vm, struct layout_lookup *lookup);
+void stub_names_load(struct layout_lookup *lookup);
 void stub_names_release(void);
 
 /* Replaces the content of `name`. False if the blob is gone. */

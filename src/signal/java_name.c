@@ -76,16 +76,16 @@ static bool read_through_kernel(void *to, uintptr_t from, size_t size) {
 
 bool java_name_copy(const struct heap_layout *layout, const void *vm_thread, void *copy, size_t size,
                     struct java_name *found) {
-    if (!layout->readable || !layout->collections)
+    struct collection_signs collections = layout->collections;
+    if (!layout->readable || !collections.count)
         return false;
-    /* A collection raises the count while its flag is set, so one of these two readings sees it. */
-    uint32_t collections = *layout->collections;
+    uint32_t count = *collections.count; /* before the flag, or a collection could pass unseen by both */
     uintptr_t colours = layout->stale_colours ? *layout->stale_colours : 0;
-    if (*layout->is_collecting || !java_name_follow(layout, vm_thread, read_through_kernel, found) ||
+    if (*collections.is_active || !java_name_follow(layout, vm_thread, read_through_kernel, found) ||
         found->name.size > size || !read_through_kernel(copy, (uintptr_t)found->name.bytes, found->name.size))
         return false;
     found->name.bytes = copy;
-    return !*layout->is_collecting && *layout->collections == collections &&
+    return !*collections.is_active && *collections.count == count &&
            (!layout->stale_colours || *layout->stale_colours == colours);
 }
 

@@ -12,6 +12,12 @@
 
 #include "signal/raw_name.h"
 
+/* A collection raises the count while the flag is set. */
+struct collection_signs {
+    const volatile bool *is_active;
+    const volatile uint32_t *count;
+};
+
 /* jvm/heap_layout.h fills it. Zeroed, it reads nothing. */
 struct heap_layout {
     bool readable;
@@ -31,9 +37,7 @@ struct heap_layout {
     const volatile size_t *colour_shift;     /* generational ZGC: the address lies above the colour */
     bool has_forwarding; /* Shenandoah: an old copy stays until a safepoint, and its header points to the new one */
 
-    /* NULL where they do not tell when objects move. */
-    const volatile bool *is_collecting;
-    const volatile uint32_t *collections;
+    struct collection_signs collections;
 
     /* In Java objects. */
     long thread_name;

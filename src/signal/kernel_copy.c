@@ -13,7 +13,13 @@ enum {
     KERNEL_SIGSET_SIZE = 8
 };
 
+int kernel_copy_file = -1;
+
 ssize_t kernel_copy(void *to, uintptr_t from, size_t size) {
+    if (kernel_copy_file >= 0) {
+        ssize_t count = syscall(SYS_pread64, kernel_copy_file, to, size, from);
+        return MAX(count, 0);
+    }
     struct iovec local = {to, size};
     struct iovec remote = {(void *)from, size};
     ssize_t count = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);

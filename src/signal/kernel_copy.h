@@ -5,8 +5,12 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* How many bytes were copied before the first unreadable page, or -1 where a sandbox forbids the system call. */
+/* /proc/self/mem where a sandbox forbids process_vm_readv, or else -1. The collector sets it while the sampler is off.
+ */
+extern int kernel_copy_file;
+
+/* How many bytes were copied before the first unreadable page, or -1 where a sandbox forbids both ways. */
 ssize_t kernel_copy(void *to, uintptr_t from, size_t size);
 
-/* The same for a sandbox. It asks about each page and then reads it, so nobody may be unmapping the memory. */
+/* The same for such a sandbox. It asks about each page and then reads it, so nobody may be unmapping the memory. */
 size_t probing_copy(void *to, uintptr_t from, size_t size);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "jvm/thread_object.h"
+#include "jvm/tools.h"
 #include "threads/inherited_names.h"
 #include "threads/os_thread.h"
 #include "threads/rename_hook.h"
@@ -23,18 +24,6 @@ static bool was_seen_starting(const struct thread *thread) {
     return thread && thread->seen_start;
 }
 
-static bool is_carrier(JNIEnv *jni, jthread object) {
-    jclass type = (*jni)->GetObjectClass(jni, object);
-    char *signature;
-    bool found = false;
-    if ((*jvmti)->GetClassSignature(jvmti, type, &signature, NULL) == JVMTI_ERROR_NONE) {
-        found = strcmp(signature, "Ljdk/internal/misc/CarrierThread;") == 0;
-        (*jvmti)->Deallocate(jvmti, (unsigned char *)signature);
-    }
-    (*jni)->DeleteLocalRef(jni, type);
-    return found;
-}
-
 /*
  * JNI can block at a safepoint, so none runs under the registry's lock. A rename between reading the name and taking
  * the lock goes unseen by the hook; the first sample then finds it as it finds any other.
@@ -43,7 +32,7 @@ static void add_thread(JNIEnv *jni, jthread object, void *vm_thread, int32_t tid
     uint16_t units[NAME_MAX_UNITS];
     struct raw_name name = thread_object_name(jni, object, units);
     int64_t java_id = thread_object_id(jni, object);
-    bool carries = is_carrier(jni, object);
+    bool carries = thread_object_is_carrier(jni, object);
     jobject reference = (*jni)->NewGlobalRef(jni, object);
     char os_name[OS_NAME_SIZE];
     inherited_names_note(inherited_names_prepare(os_thread_name_of(name, os_name)));
@@ -121,11 +110,10 @@ static bool list_threads(JNIEnv *jni, struct error *error) {
     return true;
 }
 
-bool java_threads_track(JavaVM *vm, JNIEnv *jni, struct error *error) {
+bool java_threads_track(JNIEnv *jni, struct error *error) {
     if (tracking)
         return true;
-    if (!jvmti && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) != JNI_OK)
-        return error_set(error, STATUS_UNSUPPORTED_JVM, "this JVM offers no JVMTI");
+    jvmti = tools_of(TOOLS_THREADS);
     if (!thread_object_load(jvmti, jni, &slot_table.vm_thread_key, error) || !rename_hook_install(jni, error))
         return false;
     inherited_names_note_process();

@@ -36,9 +36,8 @@ final class PolledNamesBench implements Benchmark {
 
     @Override
     public void run(Trial trial) throws Exception {
-        String sandbox = Project.BUILD.resolve("test/libsandbox.so").toString();
         for (Case each : CASES) {
-            trial.measure(trial.jvm("threads").flags("-Dnative=true").env("LD_PRELOAD", sandbox), "Tasks", each.route(), "" + each.microseconds(),
+            trial.measure(trial.jvm("threads").flags("-Dnative=true").strictlySandboxed(), "Tasks", each.route(), "" + each.microseconds(),
                     "" + 2_000_000 / each.microseconds());
             trial.record(each.toString(), TaskNames.of(trial.profile()).percentRight());
         }

@@ -69,7 +69,7 @@ class EnginesTest {
 
     @Test
     void cpuFallsBackWherePerfIsForbidden() throws Exception {
-        Result result = new Jvm(Jdk.newest(), folder).env("LD_PRELOAD", Project.BUILD.resolve("test/libsandbox.so").toString())
+        Result result = new Jvm(Jdk.newest(), folder).sandboxed()
                 .agent("start,event=cpu,interval=4ms,threads,file=out.collapsed").run("Endings", "task", "return").assertSuccess();
         assertTrue(result.stderr().contains("perf is not available (Operation not permitted), so event=ctimer is used"), result.stderr());
         assertTrue(profile().named("task").having("Work.spin").total() > 0);

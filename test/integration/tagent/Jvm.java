@@ -34,6 +34,16 @@ public final class Jvm {
         return this;
     }
 
+    /** Without perf and process_vm_readv, as in many containers. */
+    public Jvm sandboxed() {
+        return env("LD_PRELOAD", Project.BUILD.resolve("test/libsandbox.so").toString());
+    }
+
+    /** Nor can the handler read through /proc/self/mem. */
+    public Jvm strictlySandboxed() {
+        return sandboxed().env("SANDBOX_HIDES_MEMORY", "1");
+    }
+
     /** Puts a command such as prlimit before java. */
     public Jvm under(String... command) {
         wrapper.addAll(List.of(command));

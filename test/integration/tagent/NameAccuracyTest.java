@@ -98,14 +98,29 @@ class NameAccuracyTest {
         }
     }
 
+    @EachJdk
+    void virtualThreadsInNativeCodeUnderShenandoah(Jdk jdk) throws Exception {
+        assumeTrue(jdk.version() >= 21);
+        Jvm jvm = jvm(jdk, "-XX:+UseShenandoahGC", "-Dnative=true", "-Dgarbage=true", "-Xmx128m");
+        runTasks(jvm, "virtual-each", 1000, 93, jdk + " in native code under Shenandoah");
+    }
+
+    @OldestAndNewestJdk
+    void threadsInNativeCodeInASandbox(Jdk jdk) throws Exception {
+        String route = jdk.version() >= 21 ? "virtual-each" : "unsafe";
+        jvm(jdk, "-Dnative=true").sandboxed().agent("start,event=ctimer,interval=4ms,threads,file=out.collapsed")
+                .run("Tasks", route, "1000", "1500").assertSuccess();
+        assertRight(93, jdk + " in native code in a sandbox, " + route + ", 1 ms");
+    }
+
     /** Where the handler can read nothing. How soon the poller does is timed in `make bench`. */
     @Test
     void thePollerAlone() throws Exception {
         Jdk jdk = Jdk.newest();
         for (String route : jdk.version() >= 21 ? List.of("unsafe", "virtual") : List.of("unsafe")) {
-            Jvm jvm = jvm(jdk, "-Dnative=true").env("LD_PRELOAD", Project.BUILD.resolve("test/libsandbox.so").toString());
-            jvm.agent("start,threads,file=out.collapsed").run("Tasks", route, "200000", "10").assertSuccess();
-            assertRight(90, jdk + " polled, " + route + ", 200 ms");
+            Jvm jvm = jvm(jdk, "-Dnative=true").strictlySandboxed();
+            jvm.agent("start,threads,file=out.collapsed").run("Tasks", route, "500000", "5").assertSuccess();
+            assertRight(90, jdk + " polled, " + route + ", 500 ms");
         }
     }
 

@@ -36,8 +36,9 @@ class NeighboursTest {
         assertTrue(RecordingFile.readAllEvents(folder.resolve("jdk.jfr")).stream().anyMatch(e -> e.getEventType().getName().equals(event)), event);
     }
 
+    /** Not itimer: while tagent's handler runs, the kernel may give a signal for the process to another thread. */
     private String asyncProfiler() {
-        return "start,event=itimer,interval=4ms,collapsed,file=" + folder.resolve("theirs.collapsed");
+        return "start,event=ctimer,interval=4ms,collapsed,file=" + folder.resolve("theirs.collapsed");
     }
 
     @OldestAndNewestJdk
@@ -122,6 +123,26 @@ class NeighboursTest {
             debuggee.dispose();
             jvm.child.awaitStdout("<0>");
             assertWorks(jvm);
+        }
+    }
+
+    /** tagent leaves the JVM's reports of virtual threads off. An agent that wants them gets them, whenever it comes. */
+    @EachJdk
+    void anAgentThatFollowsVirtualThreads(Jdk jdk) throws Exception {
+        assumeTrue(jdk.version() >= 21);
+        Path follower = Project.BUILD.resolve("test/libvirtual_events.so");
+        Map<String, Jvm> arrivals = Map.of("before", new Jvm(jdk, folder).flags("-agentpath:" + follower).agent(START),
+                "after", new Jvm(jdk, folder).agent(START).flags("-agentpath:" + follower), "attached", new Jvm(jdk, folder).agent(START));
+        for (Map.Entry<String, Jvm> arrival : arrivals.entrySet()) {
+            try (Child child = arrival.getValue().start("Tasks", "virtual-each", "1000", "100", "wait")) {
+                child.awaitStdout("ready");
+                if (arrival.getKey().equals("attached")) {
+                    assertEquals(0, child.attach(follower, ""));
+                }
+                Result result = child.send("go").awaitStdout("done").finish().assertSuccess();
+                assertTrue(result.stdout().contains("200 virtual threads started"), () -> arrival.getKey() + ": " + result);
+                assertTrue(TaskNames.of(Collapsed.read(folder.resolve("out.collapsed"))).right() > 0);
+            }
         }
     }
 

@@ -1,0 +1,39 @@
+#include "collect/sampler_supplies.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "signal/kernel_copy.h"
+#include "signal/sampler.h"
+#include "signal/stack_capture.h"
+
+#define RING_SIZE (32U << 20)
+
+static size_t memory_size(void) {
+    return RING_SIZE + SAMPLER_SCRATCH_COUNT * sampler.scratch_size;
+}
+
+bool sampler_supplies_get(struct error *error) {
+    sampler.scratch_size = (stack_capture_size() + 4095) & ~(size_t)4095;
+    char *memory =
+        mmap(NULL, memory_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        return error_no_memory(error);
+    madvise(memory, memory_size(), MADV_NOHUGEPAGE); /* only the pages that get used should become resident */
+    sampler.ring.memory = memory;
+    sampler.ring.size = RING_SIZE;
+    sampler.scratch = memory + RING_SIZE;
+
+    char byte;
+    if (kernel_copy(&byte, (uintptr_t)&sampler, 1) < 0)
+        kernel_copy_file = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
+    return true;
+}
+
+void sampler_supplies_release(void) {
+    munmap(sampler.ring.memory, memory_size());
+    if (kernel_copy_file >= 0)
+        close(kernel_copy_file);
+    kernel_copy_file = -1;
+}

@@ -1,0 +1,10 @@
+/* What the handler is handed for a recording: the ring, room for walks, and a way to read the heap. Collector only. */
+#pragma once
+
+#include "base/error.h"
+
+/* While the sampler is off, after the stack capture is configured. */
+bool sampler_supplies_get(struct error *error);
+
+/* After the last handler has left. */
+void sampler_supplies_release(void);
