@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "agent/checks.h"
 #include "agent/inheritance.h"
 #include "agent/recording.h"
 #include "agent/schedule.h"
@@ -42,6 +43,7 @@ static bool answer_question(const struct options *options, struct buffer *answer
     bool ok = !text.failed || error_no_memory(error);
     if (ok && text.length > 0)
         ok = destination_expand(options->file ? options->file : "/dev/stderr", getpid(), 0, &path, error) &&
+             recording_check_other_file(path.bytes, error) &&
              destination_write(path.bytes, text_of_buffer(&text), error);
     buffer_free(&text);
     buffer_free(&path);
@@ -76,15 +78,31 @@ static void on_schedule(void) {
 
 typedef bool performer(struct options *options, struct buffer *answer, struct error *error);
 
+static bool open_log(struct log_target *target, const struct options *options, struct error *error) {
+    if (!options->log || strcmp(options->log, "stderr") == 0)
+        return log_target_open(target, NULL, options->loglevel, error);
+    struct buffer path = {0};
+    bool ok = destination_expand(options->log, getpid(), 0, &path, error) &&
+              recording_check_other_file(path.bytes, error) &&
+              log_target_open(target, path.bytes, options->loglevel, error);
+    buffer_free(&path);
+    return ok;
+}
+
 /* A command that gives no log options speaks where the recording does. A start's choice stays. */
 static bool execute(const char *text, performer *perform_with, struct reply reply, struct error *error) {
     struct options options;
     struct log_target target = {STDERR_FILENO, LOG_INFO};
     pthread_mutex_lock(&lock);
-    bool ok = options_parse(&options, text, error) && log_target_open(&target, options.log, options.loglevel, error);
+    bool ok = options_parse(&options, text, error) && open_log(&target, &options, error);
     bool keeps_log = starts(&options) && (options.action == ACTION_START || options.log);
     bool has_own_log = options.log || options.quiet || options_given(&options, "loglevel");
     log_divert(!ok || has_own_log || keeps_log || reply.messages ? &target : NULL, reply.messages);
+    if (ok && reply.may_be_from_jcmd && options.maybe_cut)
+        log_info("%s takes its default. If you gave a value, jcmd has cut the options at the '=': write %s:VALUE",
+                 options.maybe_cut, options.maybe_cut);
+    if (reply.answer_is_text && options.format == FORMAT_JFR)
+        reply.answer = NULL;
     ok = ok && perform_with(&options, reply.answer, error);
     if (!ok && !reply.caller_shows_error)
         log_error("%s", error->message);
@@ -105,9 +123,13 @@ bool agent_execute(const char *options, struct reply reply, struct error *error)
 static bool perform_at_launch(struct options *options, struct buffer *answer, struct error *error) {
     if (options->action == ACTION_NONE && !options->given[0] && !options->given[1])
         return true; /* loaded for the APIs or a later attach */
+    if (starts(options) && launch_options.action != ACTION_NONE && (options->lenient || launch_options.lenient)) {
+        log_warn("this JVM is told twice to start a recording, and only the later one is made");
+        options_free(&launch_options);
+    }
     if (!starts(options) || launch_options.action != ACTION_NONE)
         return perform(options, answer, error);
-    if (!inheritance_protect_file(options, error) || !recording_check(options, error))
+    if (!inheritance_protect_file(options, error) || !check_start(options, true, error))
         return false;
     launch_options = options_take(options);
     return true;

@@ -14,6 +14,8 @@ struct reply {
     struct buffer *messages;
     struct buffer *answer;
     bool caller_shows_error;
+    bool answer_is_text; /* so JFR goes to a file */
+    bool may_be_from_jcmd;
 };
 
 /* Any thread, not the handler. The error is also a message, unless the caller shows it. */

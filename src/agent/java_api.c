@@ -16,7 +16,8 @@ static bool execute_bytes(JNIEnv *jni, jbyteArray options, struct buffer *answer
     if (!text)
         return error_no_memory(error);
     (*jni)->GetByteArrayRegion(jni, options, 0, length, (jbyte *)text);
-    bool ok = agent_execute(text, (struct reply){.answer = answer, .caller_shows_error = true}, error);
+    bool ok = agent_execute(text, (struct reply){.answer = answer, .caller_shows_error = true, .answer_is_text = true},
+                            error);
     free(text);
     return ok && (answer->length < INT32_MAX ||
                   error_set(error, STATUS_NO_RESOURCES, "the profile is too large for a string: dump it to a file"));

@@ -1,18 +1,17 @@
 #include "agent/recording.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <unistd.h>
 
+#include "agent/checks.h"
+#include "agent/file_names.h"
 #include "agent/schedule.h"
 #include "agent/session.h"
 #include "agent/streaming.h"
 #include "base/clock.h"
 #include "base/log.h"
-#include "engine/engine.h"
 #include "output/destination.h"
 #include "output/output.h"
-#include "profile/name_filter.h"
 
 enum state {
     IDLE,
@@ -25,7 +24,6 @@ static enum state state;
 static struct options *recorded; /* on the heap, because the session points to it */
 static int64_t started;
 static int64_t stop_due, rotation_due;
-static uint64_t files_named; /* %n */
 
 /* Streams and loops name their file when it begins. Empty otherwise. */
 static struct buffer current_path;
@@ -38,67 +36,40 @@ static bool streams(const struct options *options) {
     return options_format(options) == FORMAT_JFR;
 }
 
-static bool name_file(const struct options *options, struct buffer *path, struct error *error) {
-    char fallback[64];
-    snprintf(fallback, sizeof fallback, "tagent-%%p%s%s", option_time_is_set(options->loop) ? "-%t" : "",
-             format_extension(options_format(options)));
-    return destination_expand(options->file ? options->file : fallback, getpid(), files_named, path, error) &&
-           destination_check(path->bytes, error);
-}
-
-static void count_file(const struct options *options) {
-    files_named += options->file && destination_uses(options->file, "n");
-}
-
-bool recording_check(struct options *options, struct error *error) {
-    if (option_time_is_set(options->loop) && options->file && !destination_uses(options->file, "tn") &&
-        !destination_is_direct(options->file))
-        return error_set(error, STATUS_BAD_OPTION,
-                         "loop needs %%t or %%n in the file name, or each file would replace the last");
-    if (options->wall && !streams(options))
-        return error_set(error, STATUS_BAD_OPTION,
-                         "wall beside a CPU event needs JFR: add file=NAME.jfr, or use event=wall");
-    struct name_filter *filter;
-    if (!name_filter_new(&options->filter, &filter, error))
-        return false;
-    name_filter_free(filter);
-    struct buffer path = {0};
-    bool ok = output_check_options(options, error) && name_file(options, &path, error) && engines_check(options, error);
-    buffer_free(&path);
-    return ok;
-}
-
-static bool check_resume(struct options *options, struct error *error) {
-    if (!options_resume(options, recorded, error))
-        return false;
-    if ((options->event == EVENT_WALL) != (recorded->event == EVENT_WALL) || streams(options) != streams(recorded))
-        return error_set(error, STATUS_BAD_OPTION,
-                         "resume cannot change between CPU and wall time, or to or from JFR: use start");
-    return true;
-}
-
 static void plan_schedule(void) {
     schedule_set(state == RUNNING ? MIN(stop_due, rotation_due) : NEVER);
+}
+
+/* Streams and loops name their file as they begin. After `resume` they go on in it, whatever %t and %n would give. */
+static bool choose_first_path(const struct options *options, bool resumes, struct buffer *path, bool *is_new,
+                              struct error *error) {
+    *is_new = false;
+    if (!streams(options) && !option_time_is_set(options->loop))
+        return true;
+    *is_new = !resumes || current_path.length == 0 || options_change(options, recorded, "file") ||
+              options_format(options) != options_format(recorded);
+    if (!*is_new)
+        buffer_append_string(path, current_path.bytes);
+    if (*is_new ? !file_names_next(options, path, error) : path->failed && !error_no_memory(error))
+        return false;
+    bool appends = resumes && streams(options) && destination_is_same(path->bytes, current_path.bytes);
+    bool hides_names = appends && (recorded->group.count > 0 || recorded->rules); /* other groups would let them out */
+    return !hides_names || check_same_names(options, recorded, path->bytes, error);
 }
 
 bool recording_start(struct options *options, struct error *error) {
     if (state == RUNNING)
         return error_set(error, STATUS_WRONG_STATE, "a recording is already running: stop it first");
     bool resumes = options->action == ACTION_RESUME && state != IDLE;
-    if ((resumes && !check_resume(options, error)) || !recording_check(options, error))
+    if ((resumes && !check_resume(options, recorded, error)) || !check_start(options, false, error))
         return false;
     struct options *kept = malloc(sizeof *kept);
     if (!kept)
         return error_no_memory(error);
     *kept = *options;
     struct buffer path = {0};
-    bool names_file_now = streams(kept) || option_time_is_set(kept->loop);
-    /* A stream goes on in its file, whatever %t and %n would give now. */
-    bool appends =
-        resumes && streams(kept) && strcmp(kept->file ? kept->file : "", recorded->file ? recorded->file : "") == 0;
-    if (appends)
-        buffer_append_string(&path, current_path.bytes);
-    if ((appends ? path.failed && !error_no_memory(error) : names_file_now && !name_file(kept, &path, error)) ||
+    bool is_new_path;
+    if (!choose_first_path(kept, resumes, &path, &is_new_path, error) ||
         !session_start(kept, streams(kept) ? path.bytes : NULL, resumes, error)) {
         buffer_free(&path);
         free(kept);
@@ -113,8 +84,10 @@ bool recording_start(struct options *options, struct error *error) {
     recorded = kept;
     buffer_free(&current_path);
     current_path = path;
-    if (names_file_now && !appends)
-        count_file(recorded);
+    if (is_new_path) {
+        file_names_advance(recorded);
+        file_names_begin_loop();
+    }
     state = RUNNING;
     started = clock_now();
     stop_due = schedule_next(recorded->timeout);
@@ -178,18 +151,27 @@ static bool choose_path(struct options *options, bool answers, struct buffer *pa
         buffer_append_string(path, current_path.bytes);
         return !path->failed ? streams(recorded) || destination_check(path->bytes, error) : error_no_memory(error);
     }
-    if (!name_file(options, path, error))
+    if (!file_names_next(options, path, error))
         return false;
-    count_file(options);
+    file_names_advance(options);
     return true;
+}
+
+static bool is_streamed_to(const char *path) {
+    return state != IDLE && streams(recorded) && destination_is_same(path, current_path.bytes);
+}
+
+bool recording_check_other_file(const char *path, struct error *error) {
+    return !is_streamed_to(path) ||
+           error_set(error, STATUS_BAD_OPTION, "%.800s holds the recording's samples: choose another file", path);
 }
 
 static bool write_to(const struct options *options, const struct buffer *path, struct buffer *answer,
                      struct error *error) {
-    bool is_stream = streams(recorded) && destination_is_same(buffer_string(path), current_path.bytes);
-    if (is_stream && !streams(options))
-        return error_set(error, STATUS_BAD_OPTION, "%.800s holds the recording's samples: choose another file",
-                         path->bytes);
+    bool is_stream = streams(options) && is_streamed_to(buffer_string(path));
+    if (is_stream ? !check_same_names(options, recorded, path->bytes, error)
+                  : !recording_check_other_file(buffer_string(path), error))
+        return false;
     struct error stream_error;
     if (options->action == ACTION_STOP && !stop_sampling(is_stream ? error : &stream_error)) {
         if (is_stream)
@@ -230,8 +212,8 @@ bool recording_write(struct options *options, struct buffer *answer, struct erro
         return error_set(error, STATUS_WRONG_STATE, "no recording is running; dump writes the last one again");
     bool answers = answer && !options->file && options->format != FORMAT_NONE;
     struct buffer path = {0};
-    bool ok = choose_path(options, answers, &path, error) && output_check_options(options, error) &&
-              write_to(options, &path, answer, error);
+    bool ok = check_write(options, recorded, error) && choose_path(options, answers, &path, error) &&
+              output_check_options(options, error) && write_to(options, &path, answer, error);
     buffer_free(&path);
     return ok;
 }
@@ -251,6 +233,12 @@ void recording_describe(struct buffer *text) {
     session_read_counters(values);
     for (int i = 0; i < COUNTER_COUNT; i++)
         buffer_printf(text, "%s %" PRIu64 "\n", counter_info[i].name, values[i]);
+    if (recorded->format != FORMAT_NONE) {
+        struct buffer formats = {0};
+        options_append_formats(&formats, recorded);
+        buffer_printf(text, "format %s\n", buffer_string(&formats) + (formats.length > 0));
+        buffer_free(&formats);
+    }
     const char *file = current_path.length > 0 ? current_path.bytes : recorded->file;
     if (file) {
         buffer_append_string(text, "file ");
@@ -262,25 +250,24 @@ void recording_describe(struct buffer *text) {
 /* Whatever fails, the samples stay: in the current profile, or as the overdue one. */
 static bool rotate(struct error *error) {
     struct buffer next = {0};
-    bool ok = write_overdue(error) && name_file(recorded, &next, error);
+    bool ok = write_overdue(error) && file_names_next_in_loop(recorded, &next, error);
     /* When clocks go back, %t repeats. The current file then goes on until the name is a new one. */
     bool is_dated = !recorded->file || destination_uses(recorded->file, "t");
     if (ok && is_dated && access(next.bytes, F_OK) == 0) {
         buffer_free(&next);
         return true;
     }
-    bool same_name = ok && text_equals(text_of_buffer(&next), text_of_buffer(&current_path));
     if (ok && streams(recorded))
-        ok = same_name || session_rotate_stream(next.bytes, error);
+        ok = session_rotate_stream(next.bytes, error);
     else if (ok)
         ok = (overdue = session_rotate(error)) != NULL;
     if (!ok) {
         buffer_free(&next);
         return false;
     }
-    if (streams(recorded) && !same_name)
+    if (streams(recorded))
         log_info("wrote %s", current_path.bytes);
-    count_file(recorded);
+    file_names_advance_loop(recorded);
     buffer_free(&overdue_path);
     overdue_path = current_path;
     current_path = next;

@@ -1,17 +1,16 @@
-/* The life of the one recording: what each command means in each state, and which file it writes. One caller at a time.
- */
+/* The life of the one recording: what each command means in each state. One caller at a time. */
 #pragma once
 
 #include "options/options.h"
-
-/* Finds what would make a start fail, without a JVM and without changing anything but the options. */
-bool recording_check(struct options *options, struct error *error);
 
 /* `start` or `resume`. On success it takes the options' strings over. */
 bool recording_start(struct options *options, struct error *error);
 
 /* `stop` or `dump`. Given an `answer`, a command that names a format and no file leaves the profile there. */
 bool recording_write(struct options *options, struct buffer *answer, struct error *error);
+
+/* Refuses the path of the file that samples are streamed to. */
+bool recording_check_other_file(const char *path, struct error *error);
 
 /* The text of `status`. */
 void recording_describe(struct buffer *text);

@@ -32,8 +32,9 @@ static enum status execute_into(int fd, const char *options) {
     struct buffer messages = {0};
     struct buffer answer = {0};
     struct error error = {STATUS_OK, ""};
-    enum status status =
-        agent_execute(options, (struct reply){&messages, &answer, false}, &error) ? STATUS_OK : error.status;
+    enum status status = agent_execute(options, (struct reply){.messages = &messages, .answer = &answer}, &error)
+                             ? STATUS_OK
+                             : error.status;
     if (ftruncate(fd, 0) != 0 || !file_write_all(fd, buffer_string(&messages), messages.length + 1) ||
         !file_write_all(fd, answer.bytes, answer.length)) {
         log_error("cannot write the reply: %m");
@@ -49,7 +50,7 @@ enum status reply_file_execute(const char *text) {
     struct error error;
     if (!options_parse(&options, text, &error) || !options.reply) {
         options_free(&options);
-        return agent_execute(text, (struct reply){0}, &error) ? STATUS_OK : error.status;
+        return agent_execute(text, (struct reply){.may_be_from_jcmd = true}, &error) ? STATUS_OK : error.status;
     }
     enum status status = STATUS_BAD_FILE;
     int fd = open_reply(options.reply);

@@ -20,6 +20,12 @@ static struct profile *profile;
 static struct collector_listener listener;
 static bool running;
 static struct watches watches;
+static uint64_t counted_earlier[COUNTER_COUNT]; /* in the finished files of `loop` */
+
+static void keep_own_counts(struct profile *part) {
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        part->info.counters[i] -= MIN(counted_earlier[i], part->info.counters[i]);
+}
 
 static void on_sample(const struct sample *sample) {
     watches_add(&watches, profile, sample);
@@ -131,6 +137,8 @@ static bool start_job(JNIEnv *jni, void *context, struct error *error) {
     if (running) {
         if (!keeps_profile)
             profile_free(profile);
+        if (!start->resumes)
+            memset(counted_earlier, 0, sizeof counted_earlier);
         profile = into;
         options = start->options;
         streaming_commit();
@@ -189,6 +197,8 @@ static bool copy_job(JNIEnv *jni, void *context, struct error *error) {
         copy->profile->info = profile->info;
         copy->profile->info.start = copy->part.start;
     }
+    if (copy->profile)
+        keep_own_counts(copy->profile);
     return copy->profile || error_no_memory(error);
 }
 
@@ -222,7 +232,11 @@ struct profile *session_watch(int64_t token, struct error *error) {
 static bool rotate_job(JNIEnv *jni, void *context, struct error *error) {
     struct profile **finished = context;
     *finished = switch_profile(jni);
-    return *finished || error_no_memory(error);
+    if (!*finished)
+        return error_no_memory(error);
+    keep_own_counts(*finished);
+    memcpy(counted_earlier, profile->info.counters, sizeof counted_earlier);
+    return true;
 }
 
 struct profile *session_rotate(struct error *error) {
@@ -247,6 +261,7 @@ static bool rotate_stream_job(JNIEnv *jni, void *context, struct error *error) {
     if (!streaming_pause(finished, &closing_error))
         streaming_tell_failure(&closing_error);
     profile_free(finished);
+    memcpy(counted_earlier, profile->info.counters, sizeof counted_earlier);
     streaming_commit();
     return true;
 }

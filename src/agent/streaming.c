@@ -1,9 +1,11 @@
 #include "agent/streaming.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <unistd.h>
 
 #include "base/log.h"
+#include "output/destination.h"
 #include "output/jfr/reader.h"
 #include "output/jfr/stream.h"
 
@@ -27,7 +29,7 @@ static void close_file(struct stream_file *file) {
 
 bool streaming_prepare(const char *path, const struct options *options, struct profile *profile, bool resumes,
                        struct error *error) {
-    is_reopening = resumes && path && current.path && strcmp(path, current.path) == 0;
+    is_reopening = resumes && path && current.path && destination_is_same(path, current.path);
     if (is_reopening)
         return jfr_stream_resume(current.stream, options, error);
     if (!path)
@@ -100,11 +102,31 @@ struct streamed_part streaming_part(void) {
     return (struct streamed_part){current.path, current.stream ? jfr_stream_length(current.stream) : 0, current.start};
 }
 
+/* The stream had a new profile whenever one grew, but here all of its samples must fit into one. */
+static void count_overflow(struct profile *profile, const char *path) {
+    uint64_t stacks = 0;
+    uint64_t names = 0;
+    for (uint32_t id = 0; id < profile->tally_values.count; id++) {
+        uint64_t count = profile->tally_values.items[id].count;
+        stacks += profile_tally(profile, id)->stack == PROFILE_OVERFLOW ? count : 0;
+        names += profile_tally(profile, id)->label == PROFILE_OVERFLOW ? count : 0;
+    }
+    uint64_t *counters = profile->info.counters;
+    counters[COUNTER_STACKS_MEMLIMIT] = MAX(counters[COUNTER_STACKS_MEMLIMIT], stacks);
+    counters[COUNTER_NAMES_MEMLIMIT] = MAX(counters[COUNTER_NAMES_MEMLIMIT], names);
+    if (stacks > 0 || names > 0)
+        log_warn("memlimit leaves %" PRIu64 " samples of this profile without a stack and %" PRIu64
+                 " without a name; 'tagent report' converts %s without that limit",
+                 stacks, names, path);
+}
+
 bool streaming_read_back(struct streamed_part part, struct profile *into, struct error *error) {
     int fd = open(part.path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return error_set(error, STATUS_BAD_FILE, "the samples are in %.800s, which cannot be read: %m", part.path);
     bool ok = jfr_read(fd, part.length, into, error);
     close(fd);
+    if (ok)
+        count_overflow(into, part.path);
     return ok;
 }

@@ -43,7 +43,7 @@ void log_write(enum log_level level, const char *format, ...) {
 
 bool log_target_open(struct log_target *target, const char *path, enum log_level level, struct error *error) {
     *target = (struct log_target){STDERR_FILENO, level};
-    if (!path || strcmp(path, "stderr") == 0)
+    if (!path)
         return true;
     /* Non-blocking, so that a pipe that nobody reads cannot stall the agent. */
     int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK, 0666);

@@ -1,5 +1,4 @@
-/* Messages for the user: one line each, on stderr or in the `log` file, never on stdout. Any thread, not the handler.
- */
+/* Messages for the user: one line each, on stderr or in the `log` file. Any thread, not the handler. */
 #pragma once
 
 #include "base/buffer.h"
@@ -26,7 +25,7 @@ struct log_target {
     enum log_level level;
 };
 
-/* Opens `path` for appending; NULL or "stderr" means stderr. */
+/* Opens `path` for appending; NULL means stderr. */
 bool log_target_open(struct log_target *target, const char *path, enum log_level level, struct error *error);
 void log_target_close(struct log_target *target);
 

@@ -70,7 +70,7 @@ bool attach_await_jvm(struct process *process, struct jvm_facts *facts, struct e
         if (!may_be_starting(process, facts->has_libjvm) || interrupt_count() > 0)
             break;
     }
-    /* With -Xrs and without counters nothing shows that it has started, but its socket will be there. */
+    /* With -Xrs, no counters and no thread names nothing shows that it has started, but its socket will be there. */
     return facts->has_libjvm || error_set(error, STATUS_NO_JVM, "process %d is not a JVM", pid);
 }
 

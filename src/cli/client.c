@@ -20,8 +20,11 @@ bool client_open(struct client *client, int pid, const char *libpath, struct err
     if (!process_open(&client->process, pid, error))
         return false;
     if (attach_await_jvm(&client->process, &client->facts, error) &&
-        workspace_open(&client->workspace, &client->process, "/tmp", error))
+        workspace_open(&client->workspace, &client->process, "/tmp", error)) {
+        /* A copy under another file name shows by its thread. */
+        client->facts.has_tagent = client->facts.has_tagent || process_has_thread(&client->process, "tagent-collect");
         return true;
+    }
     process_close(&client->process);
     return false;
 }
@@ -64,11 +67,10 @@ static bool run_agent(struct client *client, struct load *load, struct error *er
     struct text reason = load->reply.message;
     if (reason.length == 0)
         reason = text_of("it gives no reason; the library may be missing there, or need a newer glibc");
-    error_format(error, STATUS_NO_JVM, "JVM %d did not load the agent: %.*s", client->process.pid, (int)reason.length,
-                 reason.bytes);
-    for (char *newline = error->message; (newline = strchr(newline, '\n'));)
+    for (char *newline = load->bytes.bytes; (newline = strchr(newline, '\n'));)
         *newline = ' ';
-    return false;
+    return error_set(error, STATUS_NO_JVM, "JVM %d did not load the agent: %.*s", client->process.pid,
+                     (int)reason.length, reason.bytes);
 }
 
 /* They come from another user's process, so they are made harmless to the terminal. */

@@ -35,24 +35,34 @@ void command_start_temporary(struct buffer *command, const struct client *client
 }
 
 bool command_stop_temporary(struct client *client, struct error *error) {
-    enum recording_kind kind;
-    if (!command_inspect(client, &kind, error))
+    struct recording_state state;
+    if (!command_inspect(client, &state, error))
         return false;
-    if (kind != RECORDING_TEMPORARY)
-        return error_set(error, STATUS_WRONG_STATE, "the recording was stopped meanwhile");
-    return client_command(client, "stop,quiet", NULL, error);
+    bool is_ours = state.file == RECORDING_FILE_OURS;
+    if (is_ours && state.is_running)
+        return client_command(client, "stop,quiet", NULL, error);
+    if (is_ours) /* whoever stopped it may have taken the profile elsewhere */
+        client_command(client, "dump,quiet", NULL, error);
+    return error_set(error, STATUS_WRONG_STATE, "the recording was stopped meanwhile");
 }
 
-bool command_inspect(struct client *client, enum recording_kind *kind, struct error *error) {
+static enum recording_file classify(const struct client *client, const char *file) {
+    if (strstr(file, client->workspace.path))
+        return RECORDING_FILE_OURS;
+    return strstr(file, "/" WORKSPACE_PREFIX) ? RECORDING_FILE_TEMPORARY : RECORDING_FILE_USERS;
+}
+
+bool command_inspect(struct client *client, struct recording_state *state, struct error *error) {
     struct buffer status = {0};
     bool ok = !client->facts.has_tagent || client_command(client, "status", &status, error);
     const char *file = strstr(buffer_string(&status), "\nfile ");
-    if (!text_starts_with(text_of_buffer(&status), "running"))
-        *kind = file && strstr(file, "/" WORKSPACE_PREFIX) ? RECORDING_STOPPED_TEMPORARY : RECORDING_NONE;
-    else if (!file)
-        *kind = RECORDING_WITHOUT_FILE;
-    else
-        *kind = strstr(file, client->workspace.path) ? RECORDING_TEMPORARY : RECORDING_WITH_FILE;
+    const char *formats = strstr(buffer_string(&status), "\nformat ");
+    *state = (struct recording_state){.is_running = text_starts_with(text_of_buffer(&status), "running"),
+                                      .file = file ? classify(client, file) : RECORDING_FILE_NONE};
+    if (formats) {
+        formats += strlen("\nformat ");
+        snprintf(state->formats, sizeof state->formats, "%.*s", (int)strcspn(formats, "\n"), formats);
+    }
     buffer_free(&status);
     return ok;
 }

@@ -7,13 +7,18 @@
 /* Where in the workspace a temporary recording is written. */
 #define COMMAND_PROFILE_FILE "profile"
 
-/* The last three are running. */
-enum recording_kind {
-    RECORDING_NONE,
-    RECORDING_STOPPED_TEMPORARY, /* its file is gone */
-    RECORDING_WITHOUT_FILE,
-    RECORDING_WITH_FILE,
-    RECORDING_TEMPORARY, /* this client's own */
+enum recording_file {
+    RECORDING_FILE_NONE,
+    RECORDING_FILE_USERS,
+    RECORDING_FILE_OURS,      /* in this client's workspace */
+    RECORDING_FILE_TEMPORARY, /* in another launcher's, which goes when that one ends */
+};
+
+/* What `status` says of the last recording. */
+struct recording_state {
+    bool is_running;
+    enum recording_file file;
+    char formats[64]; /* the options that its start named, or empty */
 };
 
 /* Appends the request's options for output, apart from `file`. The JVM gets a copy of the rules file. */
@@ -30,4 +35,4 @@ void command_start_temporary(struct buffer *command, const struct client *client
 /* Leaves alone any recording that someone else has started since. */
 bool command_stop_temporary(struct client *client, struct error *error);
 
-bool command_inspect(struct client *client, enum recording_kind *kind, struct error *error);
+bool command_inspect(struct client *client, struct recording_state *state, struct error *error);

@@ -4,28 +4,51 @@
 #include "cli/sink.h"
 #include "output/output.h"
 
+/* The samples of a stream are only in its file, and the launcher that recorded them has taken that away. */
+static bool check_samples_remain(const struct recording_state *last, struct error *error) {
+    return last->is_running || last->file != RECORDING_FILE_TEMPORARY || strcmp(last->formats, "jfr") != 0 ||
+           error_set(error, STATUS_WRONG_STATE,
+                     "the last recording is only in its JFR file, which 'tagent report' converts; "
+                     "'tagent start' begins a new one");
+}
+
+static void tell_how_it_ends(const struct client *client, const struct options *options) {
+    int pid = client->process.pid;
+    if (option_time_is_set(options->timeout) || option_time_is_set(options->loop))
+        log_info("recording; the JVM writes %s when the time is up, and 'tagent stop %d' ends it sooner",
+                 options->file ? options->file : "a file in its working folder", pid);
+    else
+        log_info("recording; 'tagent stop %d' writes the profile", pid);
+    if (options->file && !process_shares_path(&client->process, "/"))
+        log_info("the JVM has a file system of its own: the file will be under /proc/%d/root", pid);
+}
+
 /* The launcher does not stay, so it is the JVM that writes a file that is given here. */
 static bool begin(struct client *client, const struct request *request, struct buffer *command, struct error *error) {
     const struct options *options = &request->options;
-    enum recording_kind last = RECORDING_NONE;
-    if (request->verb == VERB_RESUME && !options->file && !command_inspect(client, &last, error))
+    if (options->file && sink_is_stdout(request))
+        return error_set(error, STATUS_BAD_OPTION, "that would be the JVM's stdout; give -f - to stop instead");
+    struct recording_state last = {0};
+    if (request->verb == VERB_RESUME && !(command_inspect(client, &last, error) && check_samples_remain(&last, error)))
         return false;
-    request_append_option(command, "file", last == RECORDING_STOPPED_TEMPORARY ? "tagent-%p.collapsed" : options->file);
+    bool lost_its_folder = !options->file && last.file == RECORDING_FILE_TEMPORARY;
+    request_append_option(command, "file", lost_its_folder ? "tagent-%p.collapsed" : options->file);
     if (!output_check_options(options, error) || !client_command(client, buffer_string(command), NULL, error))
         return false;
-    log_info("recording; 'tagent stop %d' writes the profile", client->process.pid);
-    if (options->file && !process_shares_path(&client->process, "/"))
-        log_info("the JVM has a file system of its own: the file will be under /proc/%d/root", client->process.pid);
+    tell_how_it_ends(client, options);
     return true;
 }
 
 /* The profile comes back in the answer, unless a plain `stop` ends a recording that was given a file. */
 static bool fetch(struct client *client, const struct request *request, struct buffer *command, struct error *error) {
-    enum recording_kind kind = RECORDING_NONE;
-    bool is_plain = request->verb == VERB_STOP && !request->options.file && request->options.format == FORMAT_NONE;
-    if (!sink_check(request, client->process.pid, error) || (is_plain && !command_inspect(client, &kind, error)))
+    struct recording_state last;
+    if (!sink_check(request, client->process.pid, error) || !command_inspect(client, &last, error) ||
+        !check_samples_remain(&last, error))
         return false;
-    if (kind != RECORDING_WITH_FILE)
+    bool is_plain = !request->options.file && request->options.format == FORMAT_NONE;
+    if (is_plain && last.file == RECORDING_FILE_NONE && last.formats[0])
+        buffer_printf(command, ",%s", last.formats);
+    else if (!is_plain || request->verb != VERB_STOP || last.file != RECORDING_FILE_USERS)
         request_append_format(request, command);
     struct buffer profile = {0};
     bool ok = client_command(client, buffer_string(command), &profile, error) &&

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "cli/sink.h"
 #include "output/collapsed_reader.h"
 #include "output/jfr/reader.h"
@@ -68,12 +69,25 @@ static bool check_readable(char *const *paths, size_t count, struct error *error
     return true;
 }
 
+static bool selects(const struct name_filter *filter, const struct profile *profile, uint32_t id) {
+    const struct label *label = profile_label(profile, id);
+    return name_filter_selects(filter, profile_text(profile, label->name), profile->threads.items[label->thread].tid);
+}
+
 static void apply_filter(struct profile *profile, const struct name_filter *filter) {
+    bool any_selected = false;
     for (uint32_t tally = 0; tally < profile->tally_values.count; tally++) {
-        const struct label *label = profile_label(profile, profile_tally(profile, tally)->label);
-        if (!name_filter_selects(filter, profile_text(profile, label->name), profile->threads.items[label->thread].tid))
+        if (!selects(filter, profile, profile_tally(profile, tally)->label))
             profile->tally_values.items[tally] = (struct tally_value){0};
+        any_selected |= profile->tally_values.items[tally].count > 0;
     }
+    size_t kept = 0;
+    for (size_t i = 0; i < profile->spans.count; i++)
+        if (selects(filter, profile, profile->spans.items[i].label))
+            profile->spans.items[kept++] = profile->spans.items[i];
+    profile->spans.count = kept;
+    if (!any_selected)
+        log_warn("filter matched no name. A pattern must match the whole name, and * is any text");
 }
 
 bool inputs_merge(const struct request *request, const struct name_filter *filter, char *const *paths, size_t count,

@@ -34,7 +34,7 @@ static bool read_mappings(const struct process *process, struct jvm_facts *facts
             continue;
         facts->has_libjvm |= starts_with(name, "/libjvm.so");
         facts->is_openj9 |= starts_with(name, "/libj9vm");
-        facts->has_tagent |= starts_with(name, "/libtagent") && strstr(line, " r-xp ");
+        facts->has_tagent |= starts_with(name, "/libtagent.so") && strstr(line, " r-xp ");
         char *perf_path = strstr(line, "/tmp/hsperfdata_");
         if (perf_path)
             read_perf_data(process, perf_path, perf_data);
@@ -122,7 +122,8 @@ static void read_jvm(const struct process *process, struct text perf_data, struc
     struct buffer command_line = {0};
     process_read_entry(process, "cmdline", &command_line);
     /* Early builds of JDK 8 do not name their threads, and -XX:-UsePerfData takes the counters away. */
-    facts->has_started = counters_show_start(perf_data) || process_has_thread(process, "Signal Dispatcher");
+    facts->has_started = counters_show_start(perf_data) || process_has_thread(process, "Signal Dispatcher") ||
+                         process_has_thread(process, "Attach Listener"); /* -Xrs has no dispatcher */
 
     struct text value;
     if (perf_data_find(perf_data, "sun.rt.jvmCapabilities", &value) && value.length > 0)

@@ -1,5 +1,4 @@
-/* The agent's library: where it is, and how it gets to a JVM that cannot load it from there. For the launcher's thread.
- */
+/* The agent's library: where it is, and how it gets to a JVM that cannot load it from there. For the launcher. */
 #pragma once
 
 #include <limits.h>

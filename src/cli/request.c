@@ -23,13 +23,10 @@ static const struct {
     {'I', "include"},  {'X', "exclude"}, {'L', "loglevel"}, {'q', "quiet"},       {'v', "version"}, {'h', "help"},
 };
 
-#define TIME_FLAG(field, least, most, words)                                                                           \
-    {                                                                                                                  \
-#field, OPTION_DURATION, .offset = offsetof(struct options, chunktime), .placeholder = "TIME", .min = (least), \
-                                 .max = (most), .range = (words)                                                       \
-    }
-static const struct option_row duration_row = TIME_FLAG(duration, NS_PER_MS, NS_PER_S * 3600 * 24 * 364, "1ms to 364d");
-static const struct option_row refresh_row = TIME_FLAG(refresh, 100 * NS_PER_MS, 60 * NS_PER_S, "100ms to 1m");
+static const struct option_row duration_row = {"duration", OPTION_DURATION, .min = NS_PER_MS,
+                                               .max = NS_PER_S * 3600 * 24 * 364, .range = "1ms to 364d"};
+static const struct option_row refresh_row = {"refresh", OPTION_DURATION, .min = 100 * NS_PER_MS, .max = 60 * NS_PER_S,
+                                              .range = "100ms to 1m"};
 
 struct parser {
     struct request *request;
@@ -72,16 +69,9 @@ static bool takes_value(const char *name) {
     return is(name, "duration") || is(name, "refresh") || is(name, "output") || is(name, "libpath");
 }
 
-static bool parse_time(const struct option_row *row, const char *value, int64_t *ns, struct error *error) {
-    struct options holder = {0};
-    bool ok = option_store_value(&holder, row, value, error);
-    *ns = holder.chunktime;
-    return ok;
-}
-
 /* The JVM has a working folder of its own. */
 static bool add_path(struct buffer *out, const char *name, const char *value, struct error *error) {
-    bool is_pattern = is(name, "file");
+    bool is_pattern = !is(name, "rules");
     struct buffer path = {0};
     if (*value && *value != '/' && !(is_pattern && strncmp(value, "%{", 2) == 0)) {
         char *folder = getcwd(NULL, 0);
@@ -116,7 +106,7 @@ static bool add_agent_option(struct parser *parser, const char *name, const char
     if (value && is(name, "log") && strcmp(value, "stderr") != 0)
         return add_path(&request->messages, name, value, error);
     const struct option_row *row = option_row_named(name);
-    if (is(name, "reply") || is(name, "watch") || (row && row->section == SECTION_COMMANDS))
+    if (is(name, "reply") || is(name, "watch") || is(name, "lenient") || (row && row->section == SECTION_COMMANDS))
         return error_set(error, STATUS_BAD_OPTION, "--%s is no flag; see tagent --help", name);
     /* An unknown one goes on to the option parser, which suggests the nearest. */
     struct buffer *out = &request->output;
@@ -159,9 +149,9 @@ static bool add_flag(struct parser *parser, const char *name, char *value, struc
     if (!value)
         value = *parser->next++;
     if (is(name, "duration"))
-        return parse_time(&duration_row, value, &parser->request->duration, error);
+        return option_parse_number(&duration_row, value, &parser->request->duration, error);
     if (is(name, "refresh"))
-        return parse_time(&refresh_row, value, &parser->request->refresh, error);
+        return option_parse_number(&refresh_row, value, &parser->request->refresh, error);
     if (is(name, "output"))
         return add_formats(parser, value, error);
     if (!is(name, "libpath"))
@@ -213,9 +203,18 @@ static bool read_arguments(struct parser *parser, struct error *error) {
     return ok;
 }
 
+static bool refuse_second_operand(const struct request *request, struct error *error) {
+    const char *first = request->operands[0];
+    for (const char *const *known = unsupported_options; *known; known++)
+        if (is(first, *known))
+            return error_set(error, STATUS_BAD_OPTION, "asprof's '%s' is unsupported in tagent", *known);
+    return error_set(error, STATUS_BAD_OPTION, "expected an action and one JVM, but got '%.200s' and '%.200s'%s", first,
+                     request->operands[1],
+                     request->options.format == FORMAT_SUMMARY ? "; a list's length is written as in -o flat=5" : "");
+}
+
 static bool check_combination(struct request *request, struct error *error) {
-    bool jvm_ends_it = request->options.loop.ns || request->options.loop.is_time_of_day ||
-                       request->options.timeout.ns || request->options.timeout.is_time_of_day;
+    bool jvm_ends_it = option_time_is_set(request->options.loop) || option_time_is_set(request->options.timeout);
     if (request->verb == VERB_COLLECT && jvm_ends_it)
         request->verb = VERB_START;
     enum verb verb = request->verb;
@@ -230,9 +229,7 @@ static bool check_combination(struct request *request, struct error *error) {
         return request->operand_count > 0 ||
                error_set(error, STATUS_BAD_OPTION, "%s needs %s", verb_names[verb],
                          verb == VERB_RUN ? "a command, as in: tagent run -- java App" : "files, or - for its input");
-    return request->operand_count <= 1 ||
-           error_set(error, STATUS_BAD_OPTION, "expected an action and one JVM, but got '%.200s' and '%.200s'",
-                     request->operands[0], request->operands[1]);
+    return request->operand_count <= 1 || refuse_second_operand(request, error);
 }
 
 bool request_parse(struct request *request, int argc, char **argv, struct error *error) {

@@ -50,7 +50,7 @@ static bool export_agent(const struct buffer *options, struct error *error) {
 static bool run_with_agent(const struct request *request, const struct workspace *workspace,
                            struct child_result *result, struct error *error) {
     struct buffer options = {0};
-    buffer_printf(&options, "start%s%s%s", workspace ? ",quiet" : "", buffer_string(&request->recording),
+    buffer_printf(&options, "start,lenient%s%s%s", workspace ? ",quiet" : "", buffer_string(&request->recording),
                   buffer_string(&request->messages));
     if (workspace) {
         command_append_file(&options, workspace->path, "%p-%t.jfr");
@@ -122,7 +122,7 @@ static bool gather(const struct request *request, const struct workspace *worksp
     int result = pattern.failed ? GLOB_NOSPACE : glob(pattern.bytes, 0, NULL, &files);
     buffer_free(&pattern);
     if (result == GLOB_NOMATCH)
-        log_warn("%s started no JVM that loaded the agent, so there is no profile", request->operands[0]);
+        log_warn("%s started no JVM that recorded for this run, so there is no profile", request->operands[0]);
     if (result != 0)
         return result == GLOB_NOMATCH || error_no_memory(error);
     for (size_t i = 0; has_survivors && i < files.gl_pathc; i++)
@@ -156,6 +156,8 @@ bool action_run(const struct request *request, int *exit_status, struct error *e
     bool file_per_jvm = options->file && destination_uses(options->file, "p");
     if (options_given(options, "loop") && !file_per_jvm)
         return error_set(error, STATUS_BAD_OPTION, "with run, --loop needs a file such as -f profile-%%p-%%t.jfr");
+    if (file_per_jvm && options->rules && destination_is_direct(options->rules))
+        return error_set(error, STATUS_BAD_OPTION, "with %%p each JVM reads the rules, so they need a regular file");
     struct process self;
     if (!sink_check(request, getpid(), error) || !process_open(&self, getpid(), error))
         return false;
@@ -163,6 +165,8 @@ bool action_run(const struct request *request, int *exit_status, struct error *e
     bool ok =
         file_per_jvm ? run_with_agent(request, NULL, &result, error) : run_and_merge(request, &self, &result, error);
     process_close(&self);
+    if (file_per_jvm && result.left_processes)
+        log_info("some processes outlive the command; a JVM among them records until it ends, or until 'tagent stop'");
     *exit_status = result.exit_status;
     return ok;
 }

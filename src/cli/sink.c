@@ -8,9 +8,13 @@
 #include "output/destination.h"
 #include "output/output.h"
 
+bool sink_is_stdout(const struct request *request) {
+    return !request->options.file || strcmp(request->options.file, "/dev/stdout") == 0;
+}
+
 bool sink_check(const struct request *request, int pid, struct error *error) {
     const struct options *options = &request->options;
-    if (!options->file && options->format == FORMAT_JFR && isatty(STDOUT_FILENO))
+    if (sink_is_stdout(request) && options->format == FORMAT_JFR && isatty(STDOUT_FILENO))
         return error_set(error, STATUS_BAD_OPTION, "JFR is not for a terminal; give a file with -f");
     struct buffer path = {0};
     bool ok = output_check_options(options, error) &&
@@ -27,7 +31,7 @@ bool sink_print(struct text content, struct error *error) {
 
 bool sink_write(const struct request *request, int pid, struct text content, struct error *error) {
     const char *file = request->options.file;
-    if (!file || strcmp(file, "/dev/stdout") == 0)
+    if (sink_is_stdout(request))
         return sink_print(content, error);
     struct buffer path = {0};
     bool ok = destination_expand(file, pid, 0, &path, error) && destination_write(path.bytes, content, error);

@@ -1,9 +1,10 @@
-/* Where the launcher puts a profile: the -f file, with the caller's rights, or else stdout. For the launcher's thread.
- */
+/* Where the launcher puts a profile: the -f file, with the caller's rights, or else stdout. For its thread. */
 #pragma once
 
 #include "cli/request.h"
 #include "profile/profile.h"
+
+bool sink_is_stdout(const struct request *request);
 
 /* Finds what would go wrong later, before anything is recorded. `pid` is for %p. */
 bool sink_check(const struct request *request, int pid, struct error *error);

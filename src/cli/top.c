@@ -74,15 +74,14 @@ static bool start_own_recording(struct top *top, struct error *error) {
 }
 
 static bool begin(struct top *top, struct error *error) {
-    enum recording_kind kind;
-    if (!command_inspect(top->client, &kind, error))
+    struct recording_state state;
+    if (!command_inspect(top->client, &state, error))
         return false;
-    bool is_running = kind >= RECORDING_WITHOUT_FILE;
-    if (is_running && top->request->recording.length > 0)
+    if (state.is_running && top->request->recording.length > 0)
         return error_set(error, STATUS_WRONG_STATE,
                          "a recording is already running, and top shows it as it is; leave out %s",
                          top->request->recording.bytes + 1);
-    return (is_running || start_own_recording(top, error)) && fetch_table(top, error);
+    return (state.is_running || start_own_recording(top, error)) && fetch_table(top, error);
 }
 
 static bool renew(struct top *top, struct error *error) {

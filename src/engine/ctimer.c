@@ -12,6 +12,10 @@
 static int timer_signal;
 static int64_t timer_interval;
 
+int64_t thread_timer_first_period(const struct thread *thread, int64_t interval) {
+    return 1 + (int64_t)(hash_bytes(&thread->seen, sizeof thread->seen) % (uint64_t)interval);
+}
+
 /* The system calls take the kernel's own small id, which fits the thread's field; timer_t does not. */
 void thread_timer_add(struct thread *thread, int signal, int64_t interval) {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal};
@@ -21,8 +25,8 @@ void thread_timer_add(struct thread *thread, int signal, int64_t interval) {
         return;
     }
     thread->timer_kind = TIMER_POSIX;
-    /* With a whole interval to go first, threads that live less than that would never be sampled. */
-    int64_t first = 1 + (int64_t)(hash_bytes(&thread->seen, sizeof thread->seen) % (uint64_t)interval);
+    /* The time after a thread's last tick is never counted, so it gets the mean of that in advance. */
+    int64_t first = MAX(thread_timer_first_period(thread, interval) - kernel_tick() / 2, 1);
     syscall(SYS_timer_settime, thread->timer, 0, &(struct itimerspec){clock_timespec(interval), clock_timespec(first)},
             NULL);
 }

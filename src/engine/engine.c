@@ -38,7 +38,7 @@ static void plan(const struct options *options, struct use uses[USES]) {
                               wall_only ? options->interval : options->wall};
 }
 
-static int64_t kernel_tick(void) {
+int64_t kernel_tick(void) {
     struct timespec step;
     return clock_getres(CLOCK_MONOTONIC_COARSE, &step) == 0 ? step.tv_nsec : 0;
 }

@@ -1,6 +1,7 @@
 /*
  * perf's cpu-clock for each thread: a high-resolution timer that runs while the thread does. The descriptor signals on
- * every overflow by itself, so there is no buffer to map and the handler need not rearm it.
+ * every overflow by itself, so there is no buffer to map. It halts only after its first period, which is a shorter one:
+ * see signal/perf_clock.h.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -12,9 +13,9 @@
 
 #include "engine/backend.h"
 #include "engine/thread_timer.h"
+#include "signal/perf_clock.h"
 
 static int perf_signal;
-static int64_t perf_interval;
 static bool sees_kernel;
 static rlim_t highest_descriptor;
 
@@ -41,12 +42,12 @@ int perf_refusal(bool with_kernel) {
 static bool arm(int fd, int32_t tid) {
     return fcntl(fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, tid}) == 0 &&
            fcntl(fd, F_SETSIG, perf_signal) == 0 && fcntl(fd, F_SETFL, O_ASYNC) == 0 &&
-           ioctl(fd, PERF_EVENT_IOC_ENABLE, 0) == 0;
+           ioctl(fd, PERF_EVENT_IOC_REFRESH, 1) == 0;
 }
 
 /* The program needs its descriptors more than we do: past half of the limit, a thread gets a POSIX timer. */
 static void add(struct thread *thread) {
-    int fd = open_clock(thread->slot.tid, perf_interval, sees_kernel);
+    int fd = open_clock(thread->slot.tid, thread_timer_first_period(thread, perf_clock_period), sees_kernel);
     if (fd >= 0 && (rlim_t)fd <= highest_descriptor && arm(fd, thread->slot.tid)) {
         thread->timer = fd;
         thread->timer_kind = TIMER_PERF;
@@ -54,7 +55,7 @@ static void add(struct thread *thread) {
     }
     if (fd >= 0)
         close(fd);
-    thread_timer_add(thread, perf_signal, perf_interval);
+    thread_timer_add(thread, perf_signal, perf_clock_period);
 }
 
 static void remove_clock(struct thread *thread) {
@@ -72,7 +73,7 @@ static bool start(int signal, int64_t interval, struct error *error) {
         return error_set(error, STATUS_NO_RESOURCES, "cannot read the limit of descriptors: %m");
     highest_descriptor = limit.rlim_cur / 2;
     perf_signal = signal;
-    perf_interval = interval;
+    perf_clock_period = interval;
     sees_kernel = perf_refusal(true) == 0;
     registry_observe(&observer);
     return true;

@@ -10,6 +10,9 @@ enum timer_kind {
     TIMER_PERF,
 };
 
+/* A time up to `interval`. With a whole one to go first, a thread that lives less than that would never be sampled. */
+int64_t thread_timer_first_period(const struct thread *thread, int64_t interval);
+
 /* A failure is counted, unless the thread is gone. */
 void thread_timer_add(struct thread *thread, int signal, int64_t interval);
 void thread_timer_remove(struct thread *thread);

@@ -20,15 +20,6 @@ static const struct options defaults = {
     .loglevel = LOG_INFO,
 };
 
-/* The first row of a format is the extension that tagent itself gives. */
-static const struct {
-    const char *extension;
-    enum format format;
-} extensions[] = {
-    {".collapsed", FORMAT_COLLAPSED}, {".txt", FORMAT_SUMMARY}, {".html", FORMAT_HTML}, {".htm", FORMAT_HTML},
-    {".json", FORMAT_FIREFOX},        {".jfr", FORMAT_JFR},
-};
-
 const struct option_row *option_row_named(const char *name) {
     for (size_t i = 0; i < option_row_count; i++)
         if (strcasecmp(name, option_rows[i].name) == 0)
@@ -36,14 +27,14 @@ const struct option_row *option_row_named(const char *name) {
     return NULL;
 }
 
-static bool row_given(const struct options *options, const struct option_row *row) {
+bool option_row_given(const struct options *options, const struct option_row *row) {
     size_t index = (size_t)(row - option_rows);
     return options->given[index / 64] >> (index % 64) & 1;
 }
 
 bool options_given(const struct options *options, const char *name) {
     const struct option_row *row = option_row_named(name);
-    return row && row_given(options, row);
+    return row && option_row_given(options, row);
 }
 
 /* Insertions, deletions, changes and swaps of neighbours between what was typed and an option's name. */
@@ -106,7 +97,7 @@ static char *trim(char *string) {
 static bool refuse_rival(const struct options *options, const struct option_row *row, struct error *error) {
     for (const struct option_row *other = option_rows; other < option_rows + option_row_count; other++) {
         bool both_text = other->kind != OPTION_FORMAT && row->kind != OPTION_FORMAT && row->section == SECTION_FORMATS;
-        if (other != row && other->section == row->section && !both_text && row_given(options, other))
+        if (other != row && other->section == row->section && !both_text && option_row_given(options, other))
             return error_set(error, STATUS_BAD_OPTION, "%s and %s exclude each other", other->name, row->name);
     }
     return true;
@@ -126,6 +117,8 @@ static bool parse_item(struct options *options, char *item, bool may_be_cut, str
         return refuse_unknown(name, error);
     if (!value && may_be_cut && row->placeholder && !row->bare)
         return refuse_cut_by_jcmd(row, error);
+    if (!value && may_be_cut && row->placeholder)
+        options->maybe_cut = row->name;
     if ((row->section == SECTION_COMMANDS || row->section == SECTION_FORMATS) && !refuse_rival(options, row, error))
         return false;
     if (row->kind == OPTION_TIME)
@@ -155,14 +148,22 @@ static bool parse_items(struct options *options, const char *text, struct error 
     }
 }
 
+int64_t options_wall_interval(int64_t stated) {
+    return stated == OPTIONS_WALL_ALONE ? 50 * NS_PER_MS : stated;
+}
+
 static void derive_defaults(struct options *options) {
+    options->stated_interval = options->interval;
+    options->stated_wall = options->wall;
+    options->wall = options_wall_interval(options->wall);
     if (options->summary || options->flat || options->traces)
         options->format = FORMAT_SUMMARY;
     if (options->action == ACTION_NONE && options->format != FORMAT_NONE)
         options->action = ACTION_DUMP;
     if (options->wall && (options->event == EVENT_WALL || !options_given(options, "event"))) {
         options->event = EVENT_WALL;
-        options->interval = options->interval && options->wall == 50 * NS_PER_MS ? options->interval : options->wall;
+        if (!options->interval || options->stated_wall != OPTIONS_WALL_ALONE)
+            options->interval = options->wall;
         options->wall = 0;
     }
     if (!options->interval)
@@ -207,92 +208,6 @@ struct options options_take(struct options *options) {
     options->storage = NULL;
     options->rules_storage = (struct buffer){0};
     return taken;
-}
-
-void options_inherit(struct options *options, const struct options *start) {
-    bool threads = options->threads;
-    bool names_format = options->format != FORMAT_NONE;
-    bool names_file = options->file != NULL;
-    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++) {
-        bool inherited =
-            row->section == SECTION_OUTPUT || (row->section == SECTION_FORMATS && !names_format && !names_file);
-        if (inherited && !row_given(options, row))
-            memcpy((char *)options + row->offset, (const char *)start + row->offset, row->size);
-    }
-    options->threads |= threads;
-    if (options->rules == start->rules)
-        options->rules_text = start->rules_text;
-    /* Another format must not land in the start's file, under the wrong extension. */
-    if (names_format && !names_file && options->format != (int)options_format(start))
-        options->file = NULL;
-}
-
-/* The strings of a row, in place. */
-static const char **strings_of(struct options *options, const struct option_row *row, int *count) {
-    void *field = (char *)options + row->offset;
-    if (row->kind == OPTION_LIST) {
-        *count = ((struct option_list *)field)->count;
-        return ((struct option_list *)field)->items;
-    }
-    *count = row->kind == OPTION_STRING && *(const char **)field;
-    return field;
-}
-
-static bool own_strings(struct options *options, struct error *error) {
-    struct buffer storage = {0};
-    int count;
-    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++)
-        for (const char **string = strings_of(options, row, &count); count-- > 0; string++)
-            buffer_append(&storage, *string, strlen(*string) + 1);
-    if (options->rules_text.length > 0 && options->rules_storage.length == 0) {
-        buffer_append(&options->rules_storage, options->rules_text.bytes, options->rules_text.length);
-        options->rules_text = text_of_buffer(&options->rules_storage);
-    }
-    if (storage.failed || options->rules_storage.failed) {
-        buffer_free(&storage);
-        return error_no_memory(error);
-    }
-    const char *copy = buffer_string(&storage);
-    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++) {
-        for (const char **string = strings_of(options, row, &count); count-- > 0; string++) {
-            *string = copy;
-            copy += strlen(copy) + 1;
-        }
-    }
-    free(options->storage);
-    options->storage = storage.bytes;
-    return true;
-}
-
-bool options_resume(struct options *options, const struct options *last, struct error *error) {
-    struct options given = *options;
-    options_inherit(options, last);
-    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++)
-        if ((row->section == SECTION_RECORDING || row->section == SECTION_MESSAGES) && !row_given(options, row))
-            memcpy((char *)options + row->offset, (const char *)last + row->offset, row->size);
-    options->timeout = given.timeout;
-    if (options_given(options, "wall") && !options_given(options, "event")) {
-        options->event = given.event;
-        options->interval = given.interval;
-    }
-    return own_strings(options, error);
-}
-
-enum format options_format(const struct options *options) {
-    if (options->format != FORMAT_NONE)
-        return (enum format)options->format;
-    const char *extension = options->file ? strrchr(options->file, '.') : NULL;
-    for (size_t i = 0; extension && i < COUNT_OF(extensions); i++)
-        if (strcasecmp(extension, extensions[i].extension) == 0)
-            return extensions[i].format;
-    return FORMAT_COLLAPSED;
-}
-
-const char *format_extension(enum format format) {
-    for (size_t i = 0; i < COUNT_OF(extensions); i++)
-        if (extensions[i].format == format)
-            return extensions[i].extension;
-    return "";
 }
 
 const char *event_name(enum event event) {

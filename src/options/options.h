@@ -15,6 +15,7 @@ enum {
     OPTIONS_MAX_REPEATS = 64,
     OPTIONS_MAX_RULES_SIZE = 1 << 20,
     OPTIONS_SUMMARY_NAMES = 30,
+    OPTIONS_WALL_ALONE = -1, /* `wall` without a time, until the defaults are derived */
 };
 
 enum action {
@@ -117,8 +118,13 @@ struct options {
     bool quiet;
     const char *reply;
     int64_t watch;
+    bool lenient;
 
-    uint64_t given[2]; /* a bit for each row of the table */
+    /* What the string itself said. */
+    int64_t stated_interval;
+    int64_t stated_wall;
+    const char *maybe_cut; /* its last option, if that could have lost a value to jcmd */
+    uint64_t given[2];     /* a bit for each row of the table */
     char *storage;
     struct buffer rules_storage;
 };
@@ -133,6 +139,9 @@ struct options options_take(struct options *options);
 /* Whether the option string itself had the option. */
 bool options_given(const struct options *options, const char *name);
 
+/* Whether the option string had the option, with another value than `other` has. Not for commands and formats. */
+bool options_change(const struct options *options, const struct options *other, const char *name);
+
 /* Takes from `start` the output options that `options` does not give. It then borrows strings from `start`. */
 void options_inherit(struct options *options, const struct options *start);
 
@@ -142,9 +151,15 @@ bool options_resume(struct options *options, const struct options *last, struct 
 /* The format that was named, else the one of the file's extension, else collapsed. */
 enum format options_format(const struct options *options);
 
+/* Refuses a file that would get the default format under the extension of another, such as .svg. */
+bool options_check_extension(const struct options *options, struct error *error);
+
 /* With its dot. */
 const char *format_extension(enum format format);
 const char *event_name(enum event event);
+
+/* Appends the formats that were named, each with a comma in front. */
+void options_append_formats(struct buffer *out, const struct options *options);
 
 /* Appends `value` so that options_parse reads it back as one value. */
 void options_append_value(struct buffer *out, const char *value);

@@ -39,7 +39,7 @@ const struct option_row option_rows[] = {
     ROW(RECORDING, interval, INTERVAL, "TIME", "Time between samples. Default: 10ms, and 50ms for `event=wall`.",
         ANY_INTERVAL),
     ROW(RECORDING, wall, INTERVAL, "TIME", "Take wall-clock samples. Beside a CPU event this needs JFR. Default: 50ms.",
-        .bare = 50 * NS_PER_MS, ANY_INTERVAL),
+        .bare = OPTIONS_WALL_ALONE, ANY_INTERVAL),
     ROW(RECORDING, jstackdepth, NUMBER, "N", "Most Java frames in a stack. Default: 2048.",
         RANGE(1, 65536, "1 to 65536")),
     ROW(RECORDING, walker, CHOICE, "WALKER", "`vm` (default) is tagent's stack walker; `asgct` is AsyncGetCallTrace; `compare` checks the first against the second.",
@@ -96,13 +96,14 @@ const struct option_row option_rows[] = {
     ROW(OUTPUT, reverse, FLAG, NULL, "Open the flame graph with stacks merged from the leaf.", ),
     ROW(OUTPUT, jmc, FLAG, NULL, "In JFR, make each name a thread of its own for Mission Control.", ),
 
-    ROW(MESSAGES, log, STRING, "PATH", "Append messages to this file instead of stderr.", ),
+    ROW(MESSAGES, log, STRING, "PATH", "Append messages to this file instead of stderr. It takes `%p` and `%t` as `file` does.", ),
     ROW(MESSAGES, loglevel, CHOICE, "LEVEL", "`trace`, `debug`, `info` (default), `warn`, `error` or `none`.",
         .choices = log_levels),
     ROW(MESSAGES, quiet, FLAG, NULL, "Only warnings and errors.", ),
     ROW(MESSAGES, reply, STRING, "PATH", "For launchers: write this command's answer and messages to this file.", ),
     ROW(MESSAGES, watch, NUMBER, "N", "For `tagent top`: `dump` only the samples since the last one with the same N.",
         RANGE(1, INT64_C(1) << 50, "1 to 2^50")),
+    ROW(MESSAGES, lenient, FLAG, NULL, "For `tagent run`: of two `start`s at launch, the later wins instead of failing.", ),
 };
 
 const char *const unsupported_options[] = {

@@ -55,7 +55,7 @@ static bool parse_quantity(const char *text, const struct unit *units, int64_t b
     return any_digit && (!*text || units->names);
 }
 
-static bool parse_number(const struct option_row *row, const char *value, int64_t *number, struct error *error) {
+bool option_parse_number(const struct option_row *row, const char *value, int64_t *number, struct error *error) {
     const struct unit *units = time_units;
     const char *wanted = "a time such as 500us, 10ms, 30s, 5m or 1h";
     if (row->kind == OPTION_NUMBER) {
@@ -136,6 +136,14 @@ static bool add_to_list(const struct option_row *row, const char *value, struct 
     return true;
 }
 
+/* Nothing between a shell and the agent removes quotes, so they would become part of a path or a pattern. */
+static bool refuse_quotes(const struct option_row *row, const char *value, struct error *error) {
+    size_t length = strlen(value);
+    bool is_quoted = length > 1 && strchr("\"'", value[0]) && value[length - 1] == value[0];
+    return !is_quoted || strcmp(row->name, "title") == 0 ||
+           error_set(error, STATUS_BAD_OPTION, "%s=%.200s: leave out the quotes around the value", row->name, value);
+}
+
 bool option_store_value(struct options *options, const struct option_row *row, const char *value, struct error *error) {
     void *field = (char *)options + row->offset;
     if (row->kind == OPTION_FLAG)
@@ -154,9 +162,9 @@ bool option_store_value(struct options *options, const struct option_row *row, c
     switch (row->kind) {
     case OPTION_STRING:
         *(const char **)field = value;
-        return true;
+        return refuse_quotes(row, value, error);
     case OPTION_LIST:
-        return add_to_list(row, value, field, error);
+        return refuse_quotes(row, value, error) && add_to_list(row, value, field, error);
     case OPTION_CHOICE:
         return parse_choice(row, value, field, error);
     case OPTION_PERCENT:
@@ -164,8 +172,8 @@ bool option_store_value(struct options *options, const struct option_row *row, c
     case OPTION_TIME:
         if (strchr(value, ':'))
             return parse_time_of_day(row, value, field, error);
-        return parse_number(row, value, &((struct option_time *)field)->ns, error);
+        return option_parse_number(row, value, &((struct option_time *)field)->ns, error);
     default:
-        return parse_number(row, value, field, error);
+        return option_parse_number(row, value, field, error);
     }
 }

@@ -25,10 +25,12 @@ int32_t collapsed_cut_tid(struct text *name) {
 bool collapsed_is_marker(struct text name) {
     /* tagent's and async-profiler's. OutputOptionsTest notices when one of tagent's is missing. */
     static const char *const markers[] = {
-        "GC_active",        "break_*",       "broken_stack",  "collector_behind", "deoptimization", "filtered",
-        "foreign_stack",    "freed_code",    "frozen_frames", "memlimit reached", "no_Java_frame",  "no_class_load",
-        "no_frames",        "not_walkable*", "safepoint",     "signal_blocked",   "skipped",        "stack_not_taken",
-        "storage_overflow", "thread_exit",   "truncated",     "unknown",          "unknown_*",      "vdso",
+        "GC_active",      "break_*",       "broken_stack",     "collector_behind", "deoptimization",
+        "filtered",       "foreign_stack", "freed_code",       "frozen_frames",    "memlimit reached",
+        "no_Java_frame",  "no_class_load", "no_frames",        "not_walkable*",    "safepoint",
+        "signal_blocked", "skipped",       "stack_not_taken",  "stale_jmethodID",  "storage_overflow",
+        "thread_exit",    "truncated",     "unexpected_state", "unknown",          "unknown_*",
+        "vdso",
     };
     for (size_t i = 0; i < COUNT_OF(markers); i++)
         if (glob_matches(text_of(markers[i]), name, false))

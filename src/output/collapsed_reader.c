@@ -9,7 +9,8 @@
 #include "profile/naming.h"
 
 enum {
-    BLOCK_SIZE = 1 << 16
+    BLOCK_SIZE = 1 << 16,
+    LONGEST_SPLIT_NAME = 4096,
 };
 
 struct collapsed_reader {
@@ -20,6 +21,8 @@ struct collapsed_reader {
     ARRAY(uint32_t) stack;
     struct buffer input; /* from the start of a line on */
     struct buffer unescaped;
+    struct buffer split_name; /* the lines so far of a name with line ends, which async-profiler does not escape */
+    size_t split_name_line;
     uint64_t total;
 };
 
@@ -41,6 +44,7 @@ void collapsed_reader_free(struct collapsed_reader *reader) {
     ARRAY_FREE(&reader->stack);
     buffer_free(&reader->input);
     buffer_free(&reader->unescaped);
+    buffer_free(&reader->split_name);
     free(reader);
 }
 
@@ -171,12 +175,7 @@ static bool has_long_frame(struct text frames) {
     return false;
 }
 
-static bool read_line(struct collapsed_reader *reader, struct text line, struct error *error) {
-    line = text_trim(text_without_bom(line)); /* any line can have one once files are joined */
-    if (line.length == 0)
-        return true;
-    if (memchr(line.bytes, '\0', line.length) || memchr(line.bytes, '\r', line.length))
-        return refuse(error, "not a collapsed file: expected UTF-8 text with LF or CRLF line ends");
+static bool read_record(struct collapsed_reader *reader, struct text line, struct error *error) {
     struct sample sample = {.key.kind = reader->profile->info.kind};
     if (!cut_count(&line, &sample.count, error))
         return false;
@@ -194,6 +193,43 @@ static bool read_line(struct collapsed_reader *reader, struct text line, struct 
         return error_set(error, STATUS_NO_RESOURCES, "out of memory for distinct stacks, at %zu MB",
                          profile_bytes(reader->profile) >> 20);
     return true;
+}
+
+static bool refuse_split_name(struct collapsed_reader *reader, size_t *number, struct error *error) {
+    *number = reader->split_name_line;
+    return refuse(error, "expected frames, a space and a whole number, but the thread's name has no end");
+}
+
+/* The name goes on until a line with its tid. */
+static bool continue_name(struct collapsed_reader *reader, struct text line, size_t *number, struct error *error) {
+    struct buffer *name = &reader->split_name;
+    if (text_starts_with(line, "[") || name->length > LONGEST_SPLIT_NAME)
+        return refuse_split_name(reader, number, error);
+    buffer_append_byte(name, '\n');
+    buffer_append(name, line.bytes, line.length);
+    if (name->failed)
+        return error_no_memory(error);
+    if (!contains(line, " tid="))
+        return true;
+    bool ok = read_record(reader, text_trim(text_of_buffer(name)), error);
+    buffer_clear(name);
+    return ok;
+}
+
+static bool read_line(struct collapsed_reader *reader, struct text whole, size_t *number, struct error *error) {
+    whole = text_without_bom(whole); /* any line can have one once files are joined */
+    struct text line = text_trim(whole);
+    if (memchr(line.bytes, '\0', line.length) || memchr(line.bytes, '\r', line.length))
+        return refuse(error, "not a collapsed file: expected UTF-8 text with LF or CRLF line ends");
+    if (reader->split_name.length > 0)
+        return continue_name(reader, whole, number, error);
+    if (line.length == 0)
+        return true;
+    if (line.bytes[0] != '[' || is_digit(line.bytes[line.length - 1]) || contains(line, " tid="))
+        return read_record(reader, line, error);
+    reader->split_name_line = *number;
+    buffer_append(&reader->split_name, line.bytes, (size_t)(whole.bytes + whole.length - line.bytes));
+    return !reader->split_name.failed || error_no_memory(error);
 }
 
 /* Appends a block to the input, or a last line end when the file is over. */
@@ -216,6 +252,7 @@ static bool read_block(struct buffer *input, int fd, bool *is_over, struct error
 static bool read_lines(struct collapsed_reader *reader, int fd, size_t *number, struct error *error) {
     struct buffer *input = &reader->input;
     buffer_clear(input);
+    buffer_clear(&reader->split_name);
     for (bool is_over = false; !is_over;) {
         size_t searched = input->length;
         if (!read_block(input, fd, &is_over, error))
@@ -228,14 +265,14 @@ static bool read_lines(struct collapsed_reader *reader, int fd, size_t *number, 
                 return refuse(error, "the line is longer than %d MB", COLLAPSED_MAX_LINE >> 20);
             if (!end)
                 break;
-            if (!read_line(reader, (struct text){input->bytes + start, searched++ - start}, error))
+            if (!read_line(reader, (struct text){input->bytes + start, searched++ - start}, number, error))
                 return false;
         }
         input->length -= start;
         if (start > 0)
             memmove(input->bytes, input->bytes + start, input->length);
     }
-    return true;
+    return reader->split_name.length == 0 || refuse_split_name(reader, number, error);
 }
 
 bool collapsed_reader_read(struct collapsed_reader *reader, int fd, const char *path, struct error *error) {

@@ -11,7 +11,7 @@
 bool output_check_options(const struct options *options, struct error *error) {
     if (options_format(options) == FORMAT_JFR && options->include.count + options->exclude.count > 0)
         log_warn("include and exclude do not apply to JFR; filter chooses threads for it");
-    struct naming *naming = naming_new(options, error);
+    struct naming *naming = options_check_extension(options, error) ? naming_new(options, error) : NULL;
     naming_free(naming);
     return naming != NULL;
 }
@@ -44,6 +44,8 @@ bool output_render(struct profile *profile, const struct options *options, struc
     struct view view;
     if (!view_open(&view, profile, options, error))
         return false;
+    if (view.groups_missed && !options->watch)
+        log_warn("no group matched a name: a rule is REGEX or REGEX=>TEMPLATE, and letter case counts");
     timeline_sort(&profile->timeline);
     bool ok = write_view(&view, out, error) && (!out->failed || error_no_memory(error));
     view_close(&view);

@@ -75,7 +75,7 @@ bool name_filter_selects(const struct name_filter *filter, struct text name, int
         return true;
     bool selected = filter->selects_by_default;
     for (const struct choice *choice = filter->choices; choice < filter->choices + filter->count; choice++) {
-        if ((tid >= choice->first_tid && tid <= choice->last_tid) ||
+        if ((tid > 0 && tid >= choice->first_tid && tid <= choice->last_tid) ||
             glob_matches(text_of(choice->pattern), name, true)) {
             if (choice->leaves_out)
                 return false;

@@ -93,9 +93,15 @@ static bool add_frame(struct builder *builder, uint32_t frame) {
 static bool add_texts(struct builder *builder) {
     struct view *view = builder->view;
     const struct profile *profile = view->profile;
-    for (uint32_t label = 0; label < interner_count(&profile->labels); label++)
+    bool has_names = false;
+    bool has_grouped = false;
+    for (uint32_t label = 0; label < interner_count(&profile->labels); label++) {
         if (!add_label(builder, label))
             return false;
+        has_names |= profile_label(profile, label)->origin != ORIGIN_PLACEHOLDER;
+        has_grouped |= view->labels[label].is_grouped;
+    }
+    view->groups_missed = has_names && !has_grouped && naming_has_groups(builder->naming);
     for (uint32_t function = 0; function < interner_count(&profile->functions); function++) {
         buffer_clear(&builder->text);
         function_append_text(&builder->text, profile, function, view->options);

@@ -36,6 +36,7 @@ struct view {
     bool *kept;                /* by tally id: has samples, is of the main event and passes include and exclude */
     struct tally_value total;  /* of the kept tallies */
     uint64_t left_out;         /* samples of the main event that include and exclude removed */
+    bool groups_missed;        /* there are names and groups, and none matched */
 };
 
 /* Nothing needs closing after a failure. */

@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/counters.h"
+#include "signal/perf_clock.h"
 #include "signal/stack_capture.h"
 #include "signal/system_call.h"
 
@@ -162,6 +163,7 @@ static void handle(int signal, const siginfo_t *info, const ucontext_t *context)
     if (record.count > 1)
         counter_add(COUNTER_OVERRUNS, record.count - 1);
     take_sample(&record, context);
+    perf_clock_continue(info);
 }
 
 void sampler_handle(int signal, siginfo_t *info, void *context) {

@@ -13,8 +13,10 @@ struct thread_slot *thread_slot_find(int32_t tid) {
 
 /* A thread runs on for a little after its end. If it goes on for longer, it has only left the JVM. */
 static bool is_on_its_way_out(struct thread_slot *slot) {
-    return pthread_getspecific(slot_table.self_key) == (char *)slot + 1 &&
-           clock_read(CLOCK_THREAD_CPUTIME_ID) - slot->cpu_at_end < NS_PER_MS;
+    /* glibc clears the mark some steps before the thread is gone. A new thread's clock begins at 0. */
+    const void *mark = pthread_getspecific(slot_table.self_key);
+    int64_t since_end = clock_read(CLOCK_THREAD_CPUTIME_ID) - slot->cpu_at_end;
+    return (!mark || mark == (char *)slot + 1) && slot->cpu_at_end > 0 && since_end >= 0 && since_end < NS_PER_MS;
 }
 
 struct thread_slot *thread_slot_current(int32_t tid) {

@@ -83,8 +83,7 @@ struct thread *registry_self(void);
 
 /* The rest take the lock themselves. */
 
-/* The live native thread with the tid, or a new one: already ended if a Java thread has the tid now. NULL without
- * memory. */
+/* The live native thread with the tid, or a new one, already ended if a Java thread has it. NULL without memory. */
 struct thread *registry_find_or_add_native(int32_t tid);
 
 size_t registry_count(void);

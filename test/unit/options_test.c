@@ -38,6 +38,27 @@ TEST(bare_numbers_mean_what_they_do_in_async_profiler) {
     options_free(&options);
 }
 
+TEST(wall_takes_the_interval_only_when_it_has_no_time_of_its_own) {
+    struct options alone = parse("start,wall,interval=5ms");
+    struct options timed = parse("start,wall=50ms,interval=5ms");
+    assert_int_equal(alone.interval, 5 * NS_PER_MS);
+    assert_int_equal(timed.interval, 50 * NS_PER_MS);
+    options_free(&alone);
+    options_free(&timed);
+}
+
+TEST(resume_with_another_wall_interval_keeps_the_cpu_event) {
+    struct options last = parse("start,event=cpu,interval=2ms,wall=20ms,file=a.jfr");
+    struct options options = parse("resume,wall=40ms");
+    struct error error;
+    assert_true(options_resume(&options, &last, &error));
+    assert_int_equal(options.event, EVENT_CPU);
+    assert_int_equal(options.interval, 2 * NS_PER_MS);
+    assert_int_equal(options.wall, 40 * NS_PER_MS);
+    options_free(&options);
+    options_free(&last);
+}
+
 TEST(errors_name_the_cause) {
     static const char *const cases[][2] = {
         {"start,intreval=1ms", "did you mean 'interval'"},
@@ -52,6 +73,8 @@ TEST(errors_name_the_cause) {
         {"collapsed,jfr", "exclude each other"},
         {"start=now", "takes no value"},
         {"start,file=", "file needs a value"},
+        {"start,file=\"a.html\"", "leave out the quotes"},
+        {"start,group='job-(.)'", "leave out the quotes"},
         {"start,event", "jcmd cuts"},
         {"start,a\nb", "'a?b'"},
     };
@@ -114,6 +137,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(options_as_people_type_them),
         cmocka_unit_test(bare_numbers_mean_what_they_do_in_async_profiler),
+        cmocka_unit_test(wall_takes_the_interval_only_when_it_has_no_time_of_its_own),
+        cmocka_unit_test(resume_with_another_wall_interval_keeps_the_cpu_event),
         cmocka_unit_test(errors_name_the_cause),
         cmocka_unit_test(stop_inherits_what_it_does_not_give),
         cmocka_unit_test(resume_outlives_the_options_that_it_continues),

@@ -3,7 +3,7 @@ import tagent.Scope;
 import tagent.Tagent;
 import tagent.TagentException;
 
-/** Uses the Java API. The argument picks how: tasks, virtual, held, commands or cost. */
+/** Uses the Java API. The argument picks how: tasks, virtual, disorder, held, commands or cost. */
 @SuppressWarnings("try")
 public final class Scopes {
     private Scopes() {}
@@ -31,6 +31,20 @@ public final class Scopes {
             outside();
         }
         System.out.println(Thread.currentThread().getName());
+    }
+
+    private static void closeOutOfOrder() {
+        Thread self = Thread.currentThread();
+        Scope first = Tagent.scope("first");
+        Scope second = Tagent.scope("second");
+        first.close();
+        System.out.println(self.getName());
+        second.close();
+        System.out.println(self.getName());
+        try (Scope scope = Tagent.scope("third")) {
+            self.setName("renamed");
+        }
+        System.out.println(self.getName());
     }
 
     private static void giveCommands() {
@@ -74,6 +88,9 @@ public final class Scopes {
                 break;
             case "virtual":
                 Work.startVirtual("worker", Scopes::runTasks).join();
+                break;
+            case "disorder":
+                Work.startVirtual("worker", Scopes::closeOutOfOrder).join();
                 break;
             case "held":
                 try (Scope scope = Tagent.scope("opened before the attach")) {

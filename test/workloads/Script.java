@@ -149,6 +149,9 @@ public final class Script {
             case "burn":
                 Work.burn(number);
                 break;
+            case "named":
+                Work.start(words[1], () -> Work.burn(50)).join();
+                break;
             case "descend":
                 Churn.descend(number);
                 break;

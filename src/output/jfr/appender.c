@@ -32,14 +32,16 @@ static bool cannot_write(const char *path, struct error *error) {
     return error_set(error, STATUS_BAD_FILE, "cannot write %.800s: %m", path);
 }
 
+bool appender_check_path(const char *path, struct error *error) {
+    return !destination_is_direct(path) || error_set(error, STATUS_BAD_FILE,
+                                                     "cannot stream JFR to %.700s, which is not a regular file; "
+                                                     "give it to `stop` or `dump` instead of `start`",
+                                                     path);
+}
+
 bool appender_create(struct appender *appender, const char *path, struct buffer *block,
                      const struct chunk_header *header, struct error *error) {
-    if (destination_is_direct(path))
-        return error_set(error, STATUS_BAD_FILE,
-                         "cannot stream JFR to %.700s, which is not a regular file; "
-                         "give it to `stop` or `dump` instead of `start`",
-                         path);
-    if (!destination_write(path, text_of_buffer(block), error))
+    if (!appender_check_path(path, error) || !destination_write(path, text_of_buffer(block), error))
         return false;
     int fd = open(path, OPEN_FLAGS);
     if (fd < 0)

@@ -27,6 +27,9 @@ struct appender {
  */
 void appender_pad(struct buffer *block, uint64_t length, size_t checkpoint_size);
 
+/* Refuses a pipe or a device: a chunk's header is written again and again. */
+bool appender_check_path(const char *path, struct error *error);
+
 /* Replaces `path`, a regular file, with a whole chunk. Nothing needs closing after a failure. */
 bool appender_create(struct appender *appender, const char *path, struct buffer *block,
                      const struct chunk_header *header, struct error *error);

@@ -28,6 +28,15 @@ class EnginesTest {
         assertEquals(200, profile().named("task").having("Work.spin").total() / 1e6, 50);
     }
 
+    /** 300 threads of 5 ms. The sum of their samples has a standard deviation of about 90 ms. */
+    @ParameterizedTest
+    @ValueSource(strings = {"ctimer", "cpu"})
+    void threadsShorterThanTheIntervalGetTheirShare(String event) throws Exception {
+        new Jvm(Jdk.newest(), folder).agent("start,interval=10ms,total,threads,file=out.collapsed,event=" + event)
+                .run("ShortThreads", "300", "5").assertSuccess();
+        assertEquals(1600, profile().named("request").total() / 1e6, 450);
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"ctimer", "cpu"})
     void threadsThatTheJvmHidesAreSampled(String event) throws Exception {

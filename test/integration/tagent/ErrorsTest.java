@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -28,6 +29,8 @@ class ErrorsTest {
             assertRefused(child, "start,file=missing/out.collapsed", 101, "missing/out.collapsed: No such file");
             assertRefused(child, "start,file=.", 101, "Is a directory");
             assertRefused(child, "start,loop=1m,file=out.collapsed", 100, "%t or %n");
+            assertRefused(child, "start,loop=1m,file=out-%n{1}.jfr", 100, "%t or %n");
+            assertRefused(child, "start,file=out.svg", 100, "no .svg files");
             assertRefused(child, "start,event=cpu,wall=20ms", 100, "needs JFR");
             assertRefused(child, "start,filter=9-3", 100, "ends before it begins");
             assertRefused(child, "start,event=ctimer,signal=11", 100, "another use");
@@ -39,6 +42,7 @@ class ErrorsTest {
             assertRefused(child, "stop,thraeds", 100, "did you mean 'threads'");
             assertRefused(child, "stop,alloc=1m", 100, "'alloc' is unsupported");
             assertRefused(child, "stop,interval=soon", 100, "interval=soon");
+            assertRefused(child, "stop,filter=main", 100, "include and exclude");
             assertRefused(child, "stop,file=", 100, "file needs a value");
             assertRefused(child, "stop,group=(", 100, "(");
             assertRefused(child, "stop,file=missing/out.collapsed", 101, "cannot write");
@@ -54,8 +58,23 @@ class ErrorsTest {
     }
 
     @Test
+    void whatMayBeAMistakeGetsAMessage() throws Exception {
+        try (Child child = new Jvm(Jdk.newest(), folder).start("Work")) {
+            Status.awaitSamples(child.awaitStdout("ready").command("start,interval=4ms,log=log-%p.txt"), 5);
+            child.command("dump,interval=4ms,group=main,quiet,file=same.txt");
+            assertEquals("", child.stderr());
+            child.command("dump,interval=8ms,group=main -> x,file=other.txt").command("stop,summary");
+            String log = Files.readString(folder.resolve("log-" + child.pid() + ".txt"));
+            for (String words : List.of("interval is for start", "no group matched", "write summary:VALUE")) {
+                assertTrue(log.contains(words), log);
+            }
+        }
+    }
+
+    @Test
     void anErrorAtLaunchFailsTheJvmsStart() throws Exception {
-        for (String options : new String[] {"start,evnet=cpu", "start,file=missing/out.collapsed", "stop"}) {
+        for (String options : new String[] {"start,evnet=cpu", "start,file=missing/out.collapsed", "stop",
+                "start,jfr,file=/dev/stdout"}) {
             Result result = new Jvm(Jdk.newest(), folder).agent(options).run("Work", "0");
             assertNotEquals(0, result.exit());
             assertTrue(result.stderr().matches("tagent: error: .*\n") && !result.stdout().contains("ready"), result::toString);

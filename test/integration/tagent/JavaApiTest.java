@@ -41,6 +41,13 @@ class JavaApiTest {
         assertScopesAreExact(new Jvm(Jdk.newest(), folder), "virtual");
     }
 
+    @Test
+    void aVirtualThreadGetsItsOwnNameBackAndKeepsItWithoutTheAgent() throws Exception {
+        assumeTrue(Jdk.newest().version() >= 21);
+        assertEquals("second\nworker\nrenamed\n", new Jvm(Jdk.newest(), folder).agent("start").run("Scopes", "disorder").stdout());
+        assertEquals("worker\nworker\nrenamed\n", new Jvm(Jdk.newest(), folder).run("Scopes", "disorder").stdout());
+    }
+
     @OldestAndNewestJdk
     void aScopeOpenedBeforeTheAttachShows(Jdk jdk) throws Exception {
         try (Child child = new Jvm(jdk, folder).start("Scopes", "held")) {

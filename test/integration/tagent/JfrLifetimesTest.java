@@ -141,6 +141,14 @@ class JfrLifetimesTest {
         assertEquals(lives.size(), JfrReaders.byConverter(folder.resolve("out.jfr")).named("reuser-.*").byName().size());
     }
 
+    /** itimer also signals a thread in its last steps, when glibc has cleared its thread-local values. */
+    @Test
+    void aThreadOnItsWayOutIsNoNewThread() throws Exception {
+        new Jvm(Jdk.newest(), folder).agent("start,interval=4ms,file=out.jfr").run("ShortThreads", "10000", "0").assertSuccess();
+        List<RecordedEvent> starts = JfrReaders.events(folder.resolve("out.jfr"), "jdk.ThreadStart");
+        assertEquals(10_000, starts.stream().filter(start -> start.getThread().getOSName().equals("request")).count());
+    }
+
     @Test
     void timesLineUpWithTheJdksOwnRecording() throws Exception {
         Jvm jvm = new Jvm(Jdk.newest(), folder).flags("-XX:StartFlightRecording=filename=jdk.jfr").agent("start,file=out.jfr");

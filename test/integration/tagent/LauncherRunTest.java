@@ -83,6 +83,16 @@ class LauncherRunTest {
     }
 
     @Test
+    void theLaterOfTwoStartsWins() throws Exception {
+        String own = "\"$JAVA\" -agentpath:" + Project.AGENT + "=start,threads,file=own.collapsed Jobs 300";
+        Result result = runScript(Jdk.newest(), "", own).assertSuccess();
+        assertTrue(result.stderr().contains("only the later one"), result::toString);
+        tagent.assertJobs("own.collapsed");
+        runScript(Jdk.newest(), "", tagent.program() + " run -t -f inner.collapsed \"$JAVA\" Jobs 300").assertSuccess();
+        tagent.assertJobs("inner.collapsed");
+    }
+
+    @Test
     void aPidInTheNameGivesAFilePerJvm() throws Exception {
         Result result = runScript(Jdk.newest(), "-t -f %p.collapsed", "echo $$; exec \"$JAVA\" Jobs 300").assertSuccess();
         tagent.assertJobs(result.stdout().lines().findFirst().orElseThrow() + ".collapsed");
@@ -132,11 +142,27 @@ class LauncherRunTest {
         assertEquals("[stage 1];run;sum 4\n", tagent.stdout("report", stages, "-I", "sum", "-f", "-", "a", "b"));
         assertEquals("[stage 0];run;map 3\n",
                 tagent.stdout("report", stages, "--filter", "*STAGE 0", "--filter", "!task 3*", "-f", "-", "a", "b"));
+        Files.writeString(folder.resolve("no-tids"), "[stage 0];map 1\n[stage 1];sum 2\n");
+        assertEquals("[stage 0];map 1\n", tagent.stdout("report", "--filter", "*0", "-f", "-", "no-tids"));
+        assertEquals("[stage 1];sum 2\n", tagent.stdout("report", "--filter", "!*0", "-f", "-", "no-tids"));
         assertTrue(tagent.stdout("report", stages, "a", "b").matches("(?s).*72\\.2%[^\n]*stage 0.*"));
         tagent.stdout("report", "-f", "out.html", "a", "b");
         assertTrue(Files.readString(folder.resolve("out.html")).contains("task 3 in stage 0"));
         try (Child piped = tagent.start("report", "-o", "collapsed", "-")) {
             assertEquals("a;b 3\n", piped.send("a;b 1").send("a;b 2").finish().assertSuccess().stdout());
+        }
+    }
+
+    @Test
+    void reportReadsWhatAsyncProfilerLeavesUnescaped() throws Exception {
+        Files.writeString(folder.resolve("theirs"), "[SELECT a \n\nFROM t; tid=7];run 2\n[stale_jmethodID];run 4\n");
+        assertEquals(List.of("[SELECT a \\x0a\\x0aFROM t\\x3b tid=7];run 2"),
+                tagent.stdout("report", "--filter", "select*", "-o", "collapsed", "theirs").lines().toList());
+        assertEquals("[stale_jmethodID];run 4\nrun 2\n", tagent.stdout("report", "--threads=no", "-o", "collapsed", "theirs"));
+        assertTrue(tagent.run("report", "--filter", "none", "theirs").stderr().contains("filter matched no name"));
+        for (String cut : List.of("a 1\n[cut\n[whole tid=7];run 2\n", "a 1\n[cut\nb 2\n")) {
+            Files.writeString(folder.resolve("cut"), cut);
+            tagent.assertFails(101, "cut:2", "report", "cut");
         }
     }
 

@@ -74,12 +74,39 @@ class LauncherTest {
             assertTrue(RecordingFile.readAllEvents(folder.resolve("out.jfr")).stream()
                     .filter(event -> event.getEventType().getName().equals("jdk.ExecutionSample"))
                     .anyMatch(event -> String.valueOf(event.getThread("sampledThread").getJavaName()).startsWith("big job")));
+            for (String action : List.of("stop", "dump", "resume")) {
+                tagent.assertFails(102, "only in its JFR file", action, jvm);
+            }
             Files.writeString(folder.resolve("my.rules"), "group (big|small) job => $1 ones\n");
             String summary = tagent.stdout("-d", "700ms", "--rules", "my.rules", "--filter", "BIG*", jvm);
             assertTrue(summary.contains("big ones") && !summary.contains("small"), summary);
             tagent.stdout("resume", jvm); // although the folder of that recording's file is gone
             assertTrue(tagent.stdout("stop", "-o", "summary", jvm).contains("big ones"));
             assertEquals(new Result(0, "ready\n", ""), jvm.finish());
+        }
+    }
+
+    @Test
+    void startNeedsNoWritableFolderAndStopTakesItsFormat() throws Exception {
+        try (Child jvm = jobs(new Jvm(Jdk.newest(), Path.of("/proc")))) {
+            tagent.assertFails(100, "the JVM's stdout", "start", "-f", "-", jvm);
+            Result start = tagent.run("start", "-i", "4ms", "-o", "collapsed", "-t", jvm).assertSuccess();
+            assertTrue(start.stderr().contains("warning: cannot write /proc/"), start::toString);
+            tagent.awaitSamples(jvm, jvm.pid(), 20);
+            tagent.assertFails(100, "filter is for start", "stop", "--filter", "big*", jvm);
+            Files.writeString(folder.resolve("out.collapsed"), tagent.stdout("stop", jvm));
+            tagent.assertJobs("out.collapsed");
+        }
+    }
+
+    @Test
+    void aStopFromElsewhereGivesBothTheProfile() throws Exception {
+        try (Child jvm = jobs(); Child collector = tagent.start("-d", "100", "-t", "-f", "out.collapsed", jvm)) {
+            tagent.awaitSamples(jvm, jvm.pid(), 20);
+            assertTrue(tagent.stdout("stop", jvm).contains("big job"));
+            collector.signal("TERM");
+            assertTrue(collector.finish(30).assertSuccess().stderr().contains("stopped meanwhile"));
+            tagent.assertJobs("out.collapsed");
         }
     }
 
@@ -121,8 +148,8 @@ class LauncherTest {
 
     @OldestAndNewestJdk
     void talksToTheCopyThatIsLoadedEvenWhenItsFileIsGone(Jdk jdk) throws Exception {
-        Path copy = Files.copy(Project.AGENT, jvmFolder.resolve("libtagent.so"));
-        try (Child jvm = jobs(new Jvm(jdk, jvmFolder).flags("-agentpath:./libtagent.so=start,threads,file=own.collapsed"))) {
+        Path copy = Files.copy(Project.AGENT, jvmFolder.resolve("renamed.so"));
+        try (Child jvm = jobs(new Jvm(jdk, jvmFolder).flags("-agentpath:./renamed.so=start,threads,file=own.collapsed"))) {
             Files.delete(copy);
             tagent.awaitSamples(jvm, jvm.pid(), 40);
             assertEquals("", tagent.stdout("stop", jvm));

@@ -1,6 +1,7 @@
 package tagent;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Files;
@@ -8,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -44,5 +46,25 @@ class LoopTest {
         String status = Files.readString(folder.resolve("status"));
         assertTrue(parts().size() >= 3 && total > 0, status);
         assertEquals(counter(status, "signals") + counter(status, "overruns"), total, status);
+    }
+
+    @Test
+    void resumeGoesOnInTheCurrentFile() throws Exception {
+        try (Scripted jvm = new Scripted(Jdk.newest(), folder)) {
+            jvm.run("start,interval=4ms,loop=1h,file=part-%n.collapsed").sample(20).run("stop", "resume").sample(20).run("stop");
+            assertEquals(List.of(folder.resolve("part-0.collapsed")), parts());
+            jvm.status().assertWritten(Collapsed.read(parts().get(0)));
+        }
+    }
+
+    @Test
+    void dumpsTakeNoNumberFromTheLoopAndEachFileHasItsOwnLosses() throws Exception {
+        try (Scripted jvm = new Scripted(Jdk.newest(), folder)) {
+            jvm.run("start,interval=4ms,loop=2s,file=part-%n.txt", "named " + "x".repeat(2000), "dump,file=dump-%n.txt");
+            jvm.child.await("a seam", () -> !parts().isEmpty());
+            jvm.run("stop");
+        }
+        assertTrue(Files.readString(folder.resolve("part-0.txt")).contains("cut at 1,024"));
+        assertFalse(Files.readString(folder.resolve("part-1.txt")).contains("cut at 1,024"));
     }
 }

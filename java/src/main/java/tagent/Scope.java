@@ -2,32 +2,19 @@ package tagent;
 
 /** The time for which a task's name stands in the profile. See {@link Tagent#scope}. */
 public final class Scope implements AutoCloseable {
-    private static final Class<?> VIRTUAL_THREAD = TaskName.bootClass("java.lang.VirtualThread");
-
-    private final Thread thread;
-    private final TaskName taskName; // null on a virtual thread
-    private final Scope outer;
-    private final String name; // on a virtual thread, the one to restore
+    private final ScopeHolder holder = ScopeHolder.ofCurrentThread();
+    private final Scope outer = holder.innermost;
+    private final String name;
     private boolean closed;
 
-    private Scope(Thread thread, TaskName taskName, String name) {
-        this.thread = thread;
-        this.taskName = taskName;
-        this.outer = taskName == null ? null : taskName.innermost;
+    private Scope(String name) {
         this.name = name;
     }
 
     static Scope open(String name) {
-        Thread thread = Thread.currentThread();
-        if (thread.getClass() == VIRTUAL_THREAD) {
-            Scope scope = new Scope(thread, null, thread.getName());
-            thread.setName(name);
-            return scope;
-        }
-        TaskName taskName = TaskName.ofCurrentThread();
-        Scope scope = new Scope(thread, taskName, name);
-        taskName.innermost = scope;
-        taskName.set(name);
+        Scope scope = new Scope(name);
+        scope.holder.innermost = scope;
+        scope.holder.set(name);
         return scope;
     }
 
@@ -38,15 +25,13 @@ public final class Scope implements AutoCloseable {
             return;
         }
         closed = true;
-        if (taskName == null) {
-            thread.setName(name);
-        } else if (thread == Thread.currentThread()) { // only the thread itself may write to its buffer
-            Scope open = taskName.innermost;
+        if (holder.thread == Thread.currentThread()) { // only the thread itself may write to its buffer
+            Scope open = holder.innermost;
             while (open != null && open.closed) {
                 open = open.outer;
             }
-            taskName.innermost = open;
-            taskName.set(open == null ? null : open.name);
+            holder.innermost = open;
+            holder.set(open == null ? null : open.name);
         }
     }
 }

@@ -9,7 +9,7 @@ public final class Tagent {
 
     /**
      * Names the current task in the profile until the scope is closed. Scopes nest. A platform thread keeps its own
-     * name; a virtual thread is renamed for that long, which costs it no system call.
+     * name; while the agent is there, a virtual thread is renamed for that long, which costs it no system call.
      *
      * <pre>{@code
      * try (Scope scope = Tagent.scope("render " + page)) {

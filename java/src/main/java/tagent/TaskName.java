@@ -15,16 +15,12 @@ import java.util.concurrent.atomic.AtomicInteger;
  * One platform thread's task name, kept where the agent's signal handler reads it: in native memory, laid out as
  * struct scope_buffer. Setting it is a copy, with no native call.
  */
-final class TaskName {
+final class TaskName extends ScopeHolder {
     private static final int HEADER_CHARS = 2;
     private static final int BIND_ATTEMPTS = 100;
     private static final Set<TaskName> UNBOUND = Collections.newSetFromMap(new WeakHashMap<>());
-    private static final ThreadLocal<TaskName> CURRENT = ThreadLocal.withInitial(TaskName::new);
-    private static volatile boolean agentTracksThreads = bootClass("tagent.boot.RenameHook") != null;
+    static volatile boolean agentTracksThreads = bootClass("tagent.boot.RenameHook") != null;
 
-    Scope innermost;
-
-    private final Thread thread = Thread.currentThread();
     private final AtomicInteger fence = new AtomicInteger();
     private volatile boolean bound;
     private ByteBuffer header;
@@ -35,14 +31,10 @@ final class TaskName {
     private String waiting;
     private int attempts;
 
-    private TaskName() {
+    TaskName() {
         synchronized (UNBOUND) {
             UNBOUND.add(this);
         }
-    }
-
-    static TaskName ofCurrentThread() {
-        return CURRENT.get();
     }
 
     static Class<?> bootClass(String name) {
@@ -67,7 +59,7 @@ final class TaskName {
         }
     }
 
-    /** Null means that no scope is open. */
+    @Override
     void set(String name) {
         if (!bound) {
             synchronized (this) {

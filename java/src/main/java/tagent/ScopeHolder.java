@@ -1,0 +1,18 @@
+package tagent;
+
+/** One thread's open scopes, and the place where the agent finds the name of the innermost. Only that thread uses it. */
+abstract class ScopeHolder {
+    private static final Class<?> VIRTUAL_THREAD = TaskName.bootClass("java.lang.VirtualThread");
+    private static final ThreadLocal<ScopeHolder> CURRENT = ThreadLocal.withInitial(
+            () -> Thread.currentThread().getClass() == VIRTUAL_THREAD ? new VirtualName() : new TaskName());
+
+    final Thread thread = Thread.currentThread();
+    Scope innermost;
+
+    static ScopeHolder ofCurrentThread() {
+        return CURRENT.get();
+    }
+
+    /** Null means that no scope is open. */
+    abstract void set(String name);
+}

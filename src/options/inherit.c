@@ -1,0 +1,101 @@
+/* How a later command's options stand to those of the recording. */
+#include <stdlib.h>
+
+#include "options/value.h"
+
+void options_inherit(struct options *options, const struct options *start) {
+    bool threads = options->threads;
+    bool names_format = options->format != FORMAT_NONE;
+    bool names_file = options->file != NULL;
+    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++) {
+        bool inherited =
+            row->section == SECTION_OUTPUT || (row->section == SECTION_FORMATS && !names_format && !names_file);
+        if (inherited && !option_row_given(options, row))
+            memcpy((char *)options + row->offset, (const char *)start + row->offset, row->size);
+    }
+    options->threads |= threads;
+    if (options->rules == start->rules)
+        options->rules_text = start->rules_text;
+    /* Another format must not land in the start's file, under the wrong extension. */
+    if (names_format && !names_file && options->format != (int)options_format(start))
+        options->file = NULL;
+}
+
+/* The strings of a row, in place. */
+static const char **strings_of(struct options *options, const struct option_row *row, int *count) {
+    void *field = (char *)options + row->offset;
+    if (row->kind == OPTION_LIST) {
+        *count = ((struct option_list *)field)->count;
+        return ((struct option_list *)field)->items;
+    }
+    *count = row->kind == OPTION_STRING && *(const char **)field;
+    return field;
+}
+
+static bool own_strings(struct options *options, struct error *error) {
+    struct buffer storage = {0};
+    int count;
+    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++)
+        for (const char **string = strings_of(options, row, &count); count-- > 0; string++)
+            buffer_append(&storage, *string, strlen(*string) + 1);
+    if (options->rules_text.length > 0 && options->rules_storage.length == 0) {
+        buffer_append(&options->rules_storage, options->rules_text.bytes, options->rules_text.length);
+        options->rules_text = text_of_buffer(&options->rules_storage);
+    }
+    if (storage.failed || options->rules_storage.failed) {
+        buffer_free(&storage);
+        return error_no_memory(error);
+    }
+    const char *copy = buffer_string(&storage);
+    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++) {
+        for (const char **string = strings_of(options, row, &count); count-- > 0; string++) {
+            *string = copy;
+            copy += strlen(copy) + 1;
+        }
+    }
+    free(options->storage);
+    options->storage = storage.bytes;
+    return true;
+}
+
+bool options_resume(struct options *options, const struct options *last, struct error *error) {
+    struct options given = *options;
+    options_inherit(options, last);
+    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++)
+        if ((row->section == SECTION_RECORDING || row->section == SECTION_MESSAGES) && !option_row_given(options, row))
+            memcpy((char *)options + row->offset, (const char *)last + row->offset, row->size);
+    options->timeout = given.timeout;
+    if (options_given(options, "wall") && !options_given(options, "event")) {
+        bool is_beside_cpu = last->event != EVENT_WALL;
+        options->wall = is_beside_cpu ? options_wall_interval(given.stated_wall) : 0;
+        if (!is_beside_cpu || given.stated_interval)
+            options->interval = is_beside_cpu ? given.stated_interval : given.interval;
+    }
+    return own_strings(options, error);
+}
+
+static bool same_strings(const char *a, const char *b) {
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static bool same_lists(const struct option_list *a, const struct option_list *b) {
+    for (int i = 0; a->count == b->count && i < a->count; i++)
+        if (!same_strings(a->items[i], b->items[i]))
+            return false;
+    return a->count == b->count;
+}
+
+bool options_change(const struct options *options, const struct options *other, const char *name) {
+    const struct option_row *row = option_row_named(name);
+    if (!row || !option_row_given(options, row))
+        return false;
+    const void *field = (const char *)options + row->offset;
+    const void *other_field = (const char *)other + row->offset;
+    if (field == &options->rules) /* the launcher gives each command a copy of the file */
+        return !text_equals(options->rules_text, other->rules_text);
+    if (row->kind == OPTION_LIST)
+        return !same_lists(field, other_field);
+    if (row->kind == OPTION_STRING)
+        return !same_strings(*(const char *const *)field, *(const char *const *)other_field);
+    return memcmp(field, other_field, row->kind == OPTION_TIME ? sizeof(int64_t) : row->size) != 0;
+}
