@@ -17,7 +17,7 @@ void action_help(struct buffer *out) {
         "  report            Merge, regroup and filter collapsed files, or tagent's JFR files.\n"
         "\n"
         "Flags:\n"
-        "  -d TIME           How long to record. Default: 60 seconds.\n"
+        "  -d TIME           How long to record. Default: 60 seconds; top runs until Ctrl-C.\n"
         "  -f FILE           The profile: .html, .collapsed, .txt, .jfr or .json. Without it, a summary on stdout.\n"
         "  -o FORMAT         summary, flat[=N], traces[=N], collapsed, flamegraph, firefox or jfr.\n"
         "  -e EVENT          itimer (default), ctimer, cpu or wall.\n"
