@@ -16,6 +16,7 @@ import tagent.TagentException;
  *
  * <ul>
  *   <li>measure: waits until every stress has made another step, holds them all, and tells what the process holds
+ *   <li>rest: holds them all for good
  *   <li>anything else: a command for tagent, answered by its status
  * </ul>
  */
@@ -78,24 +79,36 @@ public final class SoakLoad {
         return Long.parseLong(counts.group(1)) + (counts.group(2) == null ? 0 : Long.parseLong(counts.group(2)));
     }
 
-    private static String measure() throws Exception {
-        for (Stress stress : STRESSES) {
-            while (stress.steps == stress.stepsMeasured) {
-                Thread.sleep(10);
-            }
-        }
+    private static void hold() {
         held = true;
         for (Stress stress : STRESSES) {
             synchronized (stress.stepping) {
                 stress.stepsMeasured = stress.steps;
             }
         }
+    }
+
+    private static String measure() throws Exception {
+        for (Stress stress : STRESSES) {
+            while (stress.steps == stress.stepsMeasured) {
+                Thread.sleep(10);
+            }
+        }
+        hold();
         try {
             System.gc();
             return "references " + jniReferences() + " held " + Allocations.held() + " " + Resources.describe();
         } finally {
             held = false;
         }
+    }
+
+    private static String answer(String request) throws Exception {
+        if (request.equals("rest")) {
+            hold();
+            return "0";
+        }
+        return request.equals("measure") ? measure() : execute(request);
     }
 
     private static String execute(String command) {
@@ -126,7 +139,7 @@ public final class SoakLoad {
         System.out.println("#ready");
         for (String line = Work.readLine(); line != null; line = Work.readLine()) {
             String[] request = line.split(" ", 2);
-            System.out.println(request[0] + " " + (request[1].equals("measure") ? measure() : execute(request[1])) + " .");
+            System.out.println(request[0] + " " + answer(request[1]) + " .");
         }
     }
 }

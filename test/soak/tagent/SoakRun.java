@@ -87,10 +87,18 @@ final class SoakRun {
             add("commands", clients.commands.get());
             watch(jvm, "the exit, with everything running", () -> {
                 clients.require("start," + PERF);
+                if (canHangByItself()) {
+                    clients.ask("rest");
+                }
                 assertSilent(jvm.finish().assertSuccess());
             });
         }
         assertTrue(totals.getOrDefault("names_checked", 0L) > 0, "no sample fell in a named task");
+    }
+
+    /** Without any agent, when collections go on during its exit. EndsTest covers tagent's part in that. */
+    private boolean canHangByItself() {
+        return jdk.version() == 8 && flags.contains("-XX:+UseG1GC");
     }
 
     private void watch(Child jvm, String what, Phase phase) throws Exception {
@@ -155,6 +163,7 @@ final class SoakRun {
         List<String> lines = new ArrayList<>(foreignLines(result));
         if (!lines.isEmpty()) {
             try (Child withoutAgent = launch()) {
+                withoutAgent.send("#0 rest");
                 foreignLines(withoutAgent.finish().assertSuccess()).forEach(lines::remove);
             }
         }

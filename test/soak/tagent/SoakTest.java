@@ -10,8 +10,6 @@ class SoakTest {
 
     @OldestAndNewestJdk
     void survivesEveryStressAtOnce(Jdk jdk) throws Exception {
-        // JDK 8's G1 can hang an exit during which daemon threads collect garbage. EndsTest covers the agent's part.
-        String collector = jdk.version() == 8 ? "-XX:+UseParallelGC" : "-XX:+UseG1GC";
-        new SoakRun(jdk, List.of(collector, "-Xcheck:jni"), folder, 1).run(0, 3000);
+        new SoakRun(jdk, List.of("-XX:+UseG1GC", "-Xcheck:jni"), folder, 1).run(0, 3000);
     }
 }

@@ -13,6 +13,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
 __attribute__((visibility("default"))) int open(const char *path, int flags, ...) {
     if (strcmp(path, "/proc/self/mem") == 0 && getenv("SANDBOX_HIDES_MEMORY")) {
         errno = EACCES;
