@@ -85,7 +85,7 @@ static void put_code_point(struct buffer *out, uint32_t code_point) {
     out->bytes[out->length] = '\0';
 }
 
-void text_append_code_point(struct buffer *out, uint32_t code_point) {
+static void append_code_point(struct buffer *out, uint32_t code_point) {
     if (buffer_reserve(out, 4))
         put_code_point(out, code_point);
 }
@@ -114,7 +114,7 @@ void text_append_modified_utf8(struct buffer *out, struct text modified) {
         size_t after = at;
         int32_t next = at < modified.length ? text_next(modified, &after) : 0;
         if (is_surrogate_pair((uint32_t)c, (uint32_t)next)) {
-            text_append_code_point(out, join_surrogates((uint32_t)c, (uint32_t)next));
+            append_code_point(out, join_surrogates((uint32_t)c, (uint32_t)next));
             at = after;
         } else if (after > at && modified.bytes[start] == '\xc0' && modified.bytes[at] == '\x80') {
             buffer_append_byte(out, '\0');
@@ -167,7 +167,7 @@ void text_append_unescaped(struct buffer *out, struct text escaped) {
             buffer_append_byte(out, (char)byte);
             at += 4;
         } else if (code_point >= 0) {
-            text_append_code_point(out, (uint32_t)code_point);
+            append_code_point(out, (uint32_t)code_point);
             at += 6;
         } else {
             buffer_append_byte(out, rest.bytes[0]);

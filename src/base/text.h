@@ -62,7 +62,6 @@ struct text text_prefix(struct text text, size_t limit);
 /* Without white space at either end. */
 struct text text_trim(struct text text);
 
-void text_append_code_point(struct buffer *out, uint32_t code_point);
 void text_append_utf16(struct buffer *out, const uint16_t *units, size_t count);
 void text_append_latin1(struct buffer *out, const uint8_t *bytes, size_t count);
 

@@ -13,7 +13,7 @@ bool thread_name_equals(const struct thread_name *a, const struct thread_name *b
            a->text.failed == b->text.failed && text_equals(text_of_buffer(&a->text), text_of_buffer(&b->text));
 }
 
-void thread_name_copy(struct thread_name *to, const struct thread_name *from) {
+static void thread_name_copy(struct thread_name *to, const struct thread_name *from) {
     struct buffer text = to->text;
     buffer_clear(&text);
     buffer_append(&text, from->text.bytes, from->text.length);

@@ -76,5 +76,4 @@ void followers_switch(struct profile *next, int64_t time);
 void followers_end(void);
 
 bool thread_name_equals(const struct thread_name *a, const struct thread_name *b);
-void thread_name_copy(struct thread_name *to, const struct thread_name *from);
 void thread_name_set_placeholder(struct thread_name *name, const char *words);

@@ -134,7 +134,8 @@ bool destination_is_direct(const char *path) {
            (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
-int destination_open_direct(const char *path, struct error *error) {
+/* Opens such a path without waiting for ever on a pipe's reader. The descriptor is non-blocking; -1 on failure. */
+static int open_direct(const char *path, struct error *error) {
     int named = named_descriptor(path);
     struct stat status;
     /* Reopened, a redirected file would lose its offset, and a socket (journald) cannot be reopened at all. */
@@ -158,7 +159,8 @@ int destination_open_direct(const char *path, struct error *error) {
     }
 }
 
-bool destination_write_direct(int fd, struct text content) {
+/* Writes to that descriptor, and gives up on a reader that takes nothing for ten seconds. False with errno set. */
+static bool write_direct(int fd, struct text content) {
     int64_t deadline = clock_now() + READER_PATIENCE;
     for (size_t done = 0; done < content.length;) {
         ssize_t count = write(fd, content.bytes + done, content.length - done);
@@ -223,10 +225,10 @@ bool destination_check(const char *path, struct error *error) {
 
 bool destination_write(const char *path, struct text content, struct error *error) {
     if (destination_is_direct(path)) {
-        int fd = destination_open_direct(path, error);
+        int fd = open_direct(path, error);
         if (fd < 0)
             return false;
-        bool written = destination_write_direct(fd, content) || cannot_write(path, error);
+        bool written = write_direct(fd, content) || cannot_write(path, error);
         close(fd);
         return written;
     }

@@ -21,11 +21,5 @@ bool destination_check(const char *path, struct error *error);
 /* Whether the path is a pipe or a device, or names an open descriptor as /dev/stderr does. */
 bool destination_is_direct(const char *path);
 
-/* Opens such a path without waiting for ever on a pipe's reader. The descriptor is non-blocking; -1 on failure. */
-int destination_open_direct(const char *path, struct error *error);
-
-/* Writes to that descriptor, and gives up on a reader that takes nothing for ten seconds. False with errno set. */
-bool destination_write_direct(int fd, struct text content);
-
 /* Replaces a file in one step, through a symbolic link too. Pipes and devices are written directly. */
 bool destination_write(const char *path, struct text content, struct error *error);

@@ -5,8 +5,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* /proc/self/mem where a sandbox forbids process_vm_readv, or else -1. The collector sets it while the sampler is off.
- */
+/* /proc/self/mem where a sandbox forbids process_vm_readv, or else -1. Set while the sampler is off. */
 extern int kernel_copy_file;
 
 /* How many bytes were copied before the first unreadable page, or -1 where a sandbox forbids both ways. */

@@ -1,5 +1,4 @@
-/* perf has no first period of its own. So a clock starts with a short period and halts, and the handler sets it going.
- */
+/* perf has no first period of its own, so a clock halts after one short period and the handler sets it going. */
 #pragma once
 
 #include <signal.h>

@@ -55,7 +55,8 @@ static void append_column(struct buffer *out, const char *name, const struct int
     buffer_append_byte(out, ']');
 }
 
-void firefox_append_constant_column(struct buffer *out, const char *name, const char *value, size_t length) {
+/* Appends `,"name":[value,value,...]`. */
+static void append_constant_column(struct buffer *out, const char *name, const char *value, size_t length) {
     buffer_printf(out, ",\"%s\":[", name);
     for (size_t row = 0; row < length; row++) {
         if (row > 0)
@@ -71,10 +72,10 @@ static void append_functions(struct buffer *out, const struct interner *table) {
     append_column(out, "name", table, 0, false);
     append_column(out, "isJS", table, 1, true);
     append_column(out, "relevantForJS", table, 2, true);
-    firefox_append_constant_column(out, "resource", "-1", length);
-    firefox_append_constant_column(out, "source", "null", length);
-    firefox_append_constant_column(out, "lineNumber", "null", length);
-    firefox_append_constant_column(out, "columnNumber", "null", length);
+    append_constant_column(out, "resource", "-1", length);
+    append_constant_column(out, "source", "null", length);
+    append_constant_column(out, "lineNumber", "null", length);
+    append_constant_column(out, "columnNumber", "null", length);
     buffer_append_byte(out, '}');
 }
 
@@ -84,12 +85,12 @@ static void append_frames(struct buffer *out, const struct interner *table) {
     append_column(out, "func", table, 0, false);
     append_column(out, "category", table, 1, false);
     append_column(out, "line", table, 2, false);
-    firefox_append_constant_column(out, "subcategory", "0", length);
-    firefox_append_constant_column(out, "address", "-1", length);
-    firefox_append_constant_column(out, "inlineDepth", "0", length);
-    firefox_append_constant_column(out, "nativeSymbol", "null", length);
-    firefox_append_constant_column(out, "innerWindowID", "null", length);
-    firefox_append_constant_column(out, "column", "null", length);
+    append_constant_column(out, "subcategory", "0", length);
+    append_constant_column(out, "address", "-1", length);
+    append_constant_column(out, "inlineDepth", "0", length);
+    append_constant_column(out, "nativeSymbol", "null", length);
+    append_constant_column(out, "innerWindowID", "null", length);
+    append_constant_column(out, "column", "null", length);
     buffer_append_byte(out, '}');
 }
 

@@ -26,9 +26,6 @@ uint32_t firefox_add_string(struct firefox_tables *tables, uint32_t text);
 /* The tally's stack, with its name as the root. */
 uint32_t firefox_add_stack(struct firefox_tables *tables, const struct view *view, uint32_t tally);
 
-/* Appends `,"name":[value,value,...]`. */
-void firefox_append_constant_column(struct buffer *out, const char *name, const char *value, size_t length);
-
 /* Appends the object that is the profile's `shared`. */
 void firefox_append_tables(struct buffer *out, const struct firefox_tables *tables, const struct view *view);
 void firefox_free_tables(struct firefox_tables *tables);
