@@ -14,9 +14,15 @@ static bool check_loop(const struct options *options, struct error *error) {
     const char *file = options->file;
     if (!option_time_is_set(options->loop) || !file || destination_uses(file, "t") || destination_is_direct(file))
         return true;
-    return (destination_uses(file, "n") && !strstr(file, "%n{1}")) ||
-           error_set(error, STATUS_BAD_OPTION,
-                     "loop needs %%t or %%n in the file name, or each file would replace the last");
+    struct buffer first = {0};
+    struct buffer second = {0};
+    bool ok = destination_expand(file, 0, 0, &first, error) && destination_expand(file, 0, 1, &second, error) &&
+              (!text_equals(text_of_buffer(&first), text_of_buffer(&second)) ||
+               error_set(error, STATUS_BAD_OPTION,
+                         "loop needs %%t or %%n in the file name, or each file would replace the last"));
+    buffer_free(&first);
+    buffer_free(&second);
+    return ok;
 }
 
 /* A service often cannot write to its working folder, and whoever attaches to it gives `stop` a file. */
@@ -59,8 +65,13 @@ bool check_write(const struct options *options, const struct options *recorded, 
     if (options_change(options, recorded, "filter"))
         return error_set(error, STATUS_BAD_OPTION,
                          "filter is for start; include and exclude choose among the samples that were taken");
+    struct options as_asked = *recorded; /* before the start fitted them to this machine */
+    if (options->stated_interval == recorded->stated_interval)
+        as_asked.interval = options->interval;
+    if (options->event == EVENT_CPU && recorded->event == EVENT_CTIMER)
+        as_asked.event = EVENT_CPU;
     for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++)
-        if (row->section == SECTION_RECORDING && options_change(options, recorded, row->name))
+        if (row->section == SECTION_RECORDING && options_change(options, &as_asked, row->name))
             log_warn("%s is for start, and changes nothing here", row->name);
     return true;
 }

@@ -143,7 +143,7 @@ static bool stop_sampling(struct error *error) {
 
 /* Leaves `path` empty for an answer. */
 static bool choose_path(struct options *options, bool answers, struct buffer *path, struct error *error) {
-    bool names_file = options->file != NULL;
+    bool names_file = options_change(options, recorded, "file");
     options_inherit(options, recorded);
     if (answers)
         return true;
@@ -218,6 +218,14 @@ bool recording_write(struct options *options, struct buffer *answer, struct erro
     return ok;
 }
 
+static void describe_path(struct buffer *text, const char *word, const char *path) {
+    if (!path)
+        return;
+    buffer_printf(text, "%s ", word);
+    text_append_escaped(text, text_of(path), "");
+    buffer_append_byte(text, '\n');
+}
+
 void recording_describe(struct buffer *text) {
     if (state == IDLE) {
         buffer_append_string(text, "idle\n");
@@ -239,12 +247,8 @@ void recording_describe(struct buffer *text) {
         buffer_printf(text, "format %s\n", buffer_string(&formats) + (formats.length > 0));
         buffer_free(&formats);
     }
-    const char *file = current_path.length > 0 ? current_path.bytes : recorded->file;
-    if (file) {
-        buffer_append_string(text, "file ");
-        text_append_escaped(text, text_of(file), "");
-        buffer_append_byte(text, '\n');
-    }
+    describe_path(text, "pattern", current_path.length > 0 ? recorded->file : NULL);
+    describe_path(text, "file", current_path.length > 0 ? current_path.bytes : recorded->file);
 }
 
 /* Whatever fails, the samples stay: in the current profile, or as the overdue one. */

@@ -58,8 +58,10 @@ static bool load_first_time(struct client *client, struct load *load, struct err
 }
 
 static bool run_agent(struct client *client, struct load *load, struct error *error) {
-    const char *known = client->facts.has_tagent ? LIBRARY_NAME : client->libpath;
-    if (!(known ? try_load(client, known, load, error) : load_first_time(client, load, error)))
+    if (client->facts.has_tagent && !try_load(client, LIBRARY_NAME, load, error))
+        return false;
+    if (!load->reply.agent_ran &&
+        !(client->libpath ? try_load(client, client->libpath, load, error) : load_first_time(client, load, error)))
         return false;
     client->facts.has_tagent |= load->reply.agent_ran;
     if (load->reply.agent_ran)

@@ -52,17 +52,28 @@ static enum recording_file classify(const struct client *client, const char *fil
     return strstr(file, "/" WORKSPACE_PREFIX) ? RECORDING_FILE_TEMPORARY : RECORDING_FILE_USERS;
 }
 
+/* What follows `key` on its line. False if there is no such line. */
+static bool read_field(const struct buffer *status, const char *key, char *value, size_t size) {
+    const char *line = strstr(buffer_string(status), key);
+    if (!line)
+        return false;
+    line += strlen(key);
+    struct buffer text = {0};
+    text_append_unescaped(&text, (struct text){line, strcspn(line, "\n")});
+    snprintf(value, size, "%s", buffer_string(&text));
+    buffer_free(&text);
+    return true;
+}
+
 bool command_inspect(struct client *client, struct recording_state *state, struct error *error) {
     struct buffer status = {0};
     bool ok = !client->facts.has_tagent || client_command(client, "status", &status, error);
-    const char *file = strstr(buffer_string(&status), "\nfile ");
-    const char *formats = strstr(buffer_string(&status), "\nformat ");
-    *state = (struct recording_state){.is_running = text_starts_with(text_of_buffer(&status), "running"),
-                                      .file = file ? classify(client, file) : RECORDING_FILE_NONE};
-    if (formats) {
-        formats += strlen("\nformat ");
-        snprintf(state->formats, sizeof state->formats, "%.*s", (int)strcspn(formats, "\n"), formats);
-    }
+    *state = (struct recording_state){.is_running = text_starts_with(text_of_buffer(&status), "running")};
+    read_field(&status, "\nformat ", state->formats, sizeof state->formats);
+    if (read_field(&status, "\nfile ", state->path, sizeof state->path))
+        state->file = classify(client, state->path);
+    if (!read_field(&status, "\npattern ", state->pattern, sizeof state->pattern) && strcmp(state->formats, "jfr") != 0)
+        state->path[0] = '\0';
     buffer_free(&status);
     return ok;
 }

@@ -1,6 +1,8 @@
 /* The commands that several of the launcher's actions give the agent. For the launcher's thread. */
 #pragma once
 
+#include <limits.h>
+
 #include "cli/client.h"
 #include "cli/request.h"
 
@@ -19,6 +21,10 @@ struct recording_state {
     bool is_running;
     enum recording_file file;
     char formats[64]; /* the options that its start named, or empty */
+
+    /* Of a stream or a loop; otherwise empty. */
+    char pattern[PATH_MAX];
+    char path[PATH_MAX];
 };
 
 /* Appends the request's options for output, apart from `file`. The JVM gets a copy of the rules file. */

@@ -2,6 +2,7 @@
 #include "cli/actions.h"
 #include "cli/command.h"
 #include "cli/sink.h"
+#include "output/destination.h"
 #include "output/output.h"
 
 /* The samples of a stream are only in its file, and the launcher that recorded them has taken that away. */
@@ -31,12 +32,26 @@ static bool begin(struct client *client, const struct request *request, struct b
     struct recording_state last = {0};
     if (request->verb == VERB_RESUME && !(command_inspect(client, &last, error) && check_samples_remain(&last, error)))
         return false;
-    bool lost_its_folder = !options->file && last.file == RECORDING_FILE_TEMPORARY;
-    request_append_option(command, "file", lost_its_folder ? "tagent-%p.collapsed" : options->file);
+    if (!options->file && last.file == RECORDING_FILE_TEMPORARY) /* its folder is gone */
+        buffer_printf(command, ",file=tagent-%%p%s", format_extension(options_format(options)));
+    request_append_option(command, "file", options->file);
     if (!output_check_options(options, error) || !client_command(client, buffer_string(command), NULL, error))
         return false;
     tell_how_it_ends(client, options);
     return true;
+}
+
+/* The JVM is still writing the files of a stream or a loop, so the launcher must not replace one. */
+static bool is_the_recordings_file(const struct client *client, const char *file, const struct recording_state *last) {
+    if (!file || !last->path[0] || !process_shares_path(&client->process, "/"))
+        return false;
+    struct buffer path = {0};
+    struct error ignored;
+    bool is_same = strcmp(file, last->pattern) == 0 ||
+                   (destination_expand(file, client->process.pid, 0, &path, &ignored) && !destination_uses(file, "n") &&
+                    destination_is_same(path.bytes, last->path));
+    buffer_free(&path);
+    return is_same;
 }
 
 /* The profile comes back in the answer, unless a plain `stop` ends a recording that was given a file. */
@@ -45,6 +60,10 @@ static bool fetch(struct client *client, const struct request *request, struct b
     if (!sink_check(request, client->process.pid, error) || !command_inspect(client, &last, error) ||
         !check_samples_remain(&last, error))
         return false;
+    if (is_the_recordings_file(client, request->options.file, &last)) {
+        request_append_option(command, "file", request->options.file);
+        return client_command(client, buffer_string(command), NULL, error);
+    }
     bool is_plain = !request->options.file && request->options.format == FORMAT_NONE;
     if (is_plain && last.file == RECORDING_FILE_NONE && last.formats[0])
         buffer_printf(command, ",%s", last.formats);

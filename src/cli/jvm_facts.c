@@ -34,7 +34,7 @@ static bool read_mappings(const struct process *process, struct jvm_facts *facts
             continue;
         facts->has_libjvm |= starts_with(name, "/libjvm.so");
         facts->is_openj9 |= starts_with(name, "/libj9vm");
-        facts->has_tagent |= starts_with(name, "/libtagent.so") && strstr(line, " r-xp ");
+        facts->has_tagent |= strstr(name, "tagent") && strstr(line, " r-xp ");
         char *perf_path = strstr(line, "/tmp/hsperfdata_");
         if (perf_path)
             read_perf_data(process, perf_path, perf_data);

@@ -29,12 +29,25 @@ bool sink_print(struct text content, struct error *error) {
            error_set(error, STATUS_BAD_FILE, "cannot write to stdout: %m");
 }
 
+/* Each launcher is new, so %n takes the first number that no file has. When %n{MAX} has none left, that is 0. */
+static bool name_file(const char *pattern, int pid, struct buffer *path, struct error *error) {
+    struct buffer first = {0};
+    bool ok = destination_expand(pattern, pid, 0, &first, error) && destination_expand(pattern, pid, 0, path, error);
+    for (uint64_t number = 1; ok && destination_uses(pattern, "n") && access(path->bytes, F_OK) == 0; number++) {
+        ok = destination_expand(pattern, pid, number, path, error);
+        if (text_equals(text_of_buffer(path), text_of_buffer(&first)))
+            break;
+    }
+    buffer_free(&first);
+    return ok;
+}
+
 bool sink_write(const struct request *request, int pid, struct text content, struct error *error) {
     const char *file = request->options.file;
     if (sink_is_stdout(request))
         return sink_print(content, error);
     struct buffer path = {0};
-    bool ok = destination_expand(file, pid, 0, &path, error) && destination_write(path.bytes, content, error);
+    bool ok = name_file(file, pid, &path, error) && destination_write(path.bytes, content, error);
     if (ok)
         log_info("wrote %s", path.bytes);
     buffer_free(&path);

@@ -209,7 +209,7 @@ static bool continue_name(struct collapsed_reader *reader, struct text line, siz
     buffer_append(name, line.bytes, line.length);
     if (name->failed)
         return error_no_memory(error);
-    if (!contains(line, " tid="))
+    if (!contains(line, " tid=") || !contains(line, "]"))
         return true;
     bool ok = read_record(reader, text_trim(text_of_buffer(name)), error);
     buffer_clear(name);
@@ -225,7 +225,7 @@ static bool read_line(struct collapsed_reader *reader, struct text whole, size_t
         return continue_name(reader, whole, number, error);
     if (line.length == 0)
         return true;
-    if (line.bytes[0] != '[' || is_digit(line.bytes[line.length - 1]) || contains(line, " tid="))
+    if (line.bytes[0] != '[' || memchr(line.bytes, ']', line.length))
         return read_record(reader, line, error);
     reader->split_name_line = *number;
     buffer_append(&reader->split_name, line.bytes, (size_t)(whole.bytes + whole.length - line.bytes));

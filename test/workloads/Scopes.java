@@ -44,6 +44,12 @@ public final class Scopes {
         try (Scope scope = Tagent.scope("third")) {
             self.setName("renamed");
         }
+        try (Scope outer = Tagent.scope("outer")) {
+            String saved = self.getName();
+            self.setName("for a moment");
+            Tagent.scope("inner").close();
+            self.setName(saved);
+        }
         System.out.println(self.getName());
     }
 

@@ -29,7 +29,7 @@ class ErrorsTest {
             assertRefused(child, "start,file=missing/out.collapsed", 101, "missing/out.collapsed: No such file");
             assertRefused(child, "start,file=.", 101, "Is a directory");
             assertRefused(child, "start,loop=1m,file=out.collapsed", 100, "%t or %n");
-            assertRefused(child, "start,loop=1m,file=out-%n{1}.jfr", 100, "%t or %n");
+            assertRefused(child, "start,loop=1m,file=out-%n{01}.jfr", 100, "%t or %n");
             assertRefused(child, "start,file=out.svg", 100, "no .svg files");
             assertRefused(child, "start,event=cpu,wall=20ms", 100, "needs JFR");
             assertRefused(child, "start,filter=9-3", 100, "ends before it begins");
@@ -60,8 +60,8 @@ class ErrorsTest {
     @Test
     void whatMayBeAMistakeGetsAMessage() throws Exception {
         try (Child child = new Jvm(Jdk.newest(), folder).start("Work")) {
-            Status.awaitSamples(child.awaitStdout("ready").command("start,interval=4ms,log=log-%p.txt"), 5);
-            child.command("dump,interval=4ms,group=main,quiet,file=same.txt");
+            Status.awaitSamples(child.awaitStdout("ready").command("start,interval=100us,log=log-%p.txt"), 5);
+            child.command("dump,interval=100us,group=main,quiet,file=same.txt");
             assertEquals("", child.stderr());
             child.command("dump,interval=8ms,group=main -> x,file=other.txt").command("stop,summary");
             String log = Files.readString(folder.resolve("log-" + child.pid() + ".txt"));

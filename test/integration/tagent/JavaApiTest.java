@@ -44,7 +44,7 @@ class JavaApiTest {
     @Test
     void aVirtualThreadGetsItsOwnNameBackAndKeepsItWithoutTheAgent() throws Exception {
         assumeTrue(Jdk.newest().version() >= 21);
-        assertEquals("second\nworker\nrenamed\n", new Jvm(Jdk.newest(), folder).agent("start").run("Scopes", "disorder").stdout());
+        assertEquals("second\nworker\nrenamed\n", new Jvm(Jdk.newest(), folder).agent("").run("Scopes", "disorder").stdout());
         assertEquals("worker\nworker\nrenamed\n", new Jvm(Jdk.newest(), folder).run("Scopes", "disorder").stdout());
     }
 

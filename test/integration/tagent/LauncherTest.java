@@ -100,6 +100,36 @@ class LauncherTest {
     }
 
     @Test
+    void aFileThatTheJvmStreamsToIsLeftToIt() throws Exception {
+        try (Child jvm = jobs()) {
+            tagent.stdout("start", "-i", "4ms", "-f", "out-%n.jfr", jvm);
+            for (String file : List.of("out-0.jfr", "out-%n.jfr", "part-%n.txt", "part-%n.txt")) {
+                tagent.awaitSamples(jvm, jvm.pid(), (int) Figures.in(tagent.stdout("status", jvm)).get("samples") + 10);
+                tagent.stdout("dump", "-f", file, jvm);
+            }
+            tagent.assertFails(100, "group cannot change", "stop", "--group", "big", "-f", "out-0.jfr", jvm);
+            tagent.stdout("stop", "-f", "out-%n.jfr", jvm);
+            assertEquals(Set.of("out-0.jfr", "part-0.txt", "part-1.txt"), Set.of(folder.toFile().list()));
+            assertEquals(Figures.in(tagent.stdout("status", jvm)).get("samples"), JfrReaders.samples(folder.resolve("out-0.jfr")).size());
+        }
+    }
+
+    /** A copy of the agent under another name, and another library under a name like the agent's. */
+    @Test
+    void findsTheAgentAmongSimilarLibraries() throws Exception {
+        Path copy = Files.copy(Project.AGENT, jvmFolder.resolve("libtagent-1.0.so"));
+        Path other = Files.copy(Project.BUILD.resolve("test/libsandbox.so"), jvmFolder.resolve("libtagentdemo.so"));
+        for (Jvm each : List.of(new Jvm(Jdk.newest(), jvmFolder).flags("-agentpath:" + copy),
+                new Jvm(Jdk.newest(), jvmFolder).env("LD_PRELOAD", other.toString()))) {
+            try (Child jvm = jobs(each)) {
+                tagent.stdout("start", "-i", "4ms", jvm);
+                tagent.awaitSamples(jvm, jvm.pid(), 20);
+                assertTrue(tagent.stdout("stop", jvm).contains("big job"));
+            }
+        }
+    }
+
+    @Test
     void aStopFromElsewhereGivesBothTheProfile() throws Exception {
         try (Child jvm = jobs(); Child collector = tagent.start("-d", "100", "-t", "-f", "out.collapsed", jvm)) {
             tagent.awaitSamples(jvm, jvm.pid(), 20);

@@ -3,8 +3,9 @@ package tagent;
 /** The time for which a task's name stands in the profile. See {@link Tagent#scope}. */
 public final class Scope implements AutoCloseable {
     private final ScopeHolder holder = ScopeHolder.ofCurrentThread();
-    private final Scope outer = holder.innermost;
-    private final String name;
+    final Scope outer = holder.innermost;
+    final String name;
+    String replaced; // the name that a virtual thread had before
     private boolean closed;
 
     private Scope(String name) {
@@ -14,7 +15,7 @@ public final class Scope implements AutoCloseable {
     static Scope open(String name) {
         Scope scope = new Scope(name);
         scope.holder.innermost = scope;
-        scope.holder.set(name);
+        scope.holder.enter(scope);
         return scope;
     }
 
@@ -25,13 +26,15 @@ public final class Scope implements AutoCloseable {
             return;
         }
         closed = true;
-        if (holder.thread == Thread.currentThread()) { // only the thread itself may write to its buffer
-            Scope open = holder.innermost;
-            while (open != null && open.closed) {
-                open = open.outer;
-            }
-            holder.innermost = open;
-            holder.set(open == null ? null : open.name);
+        if (holder.thread != Thread.currentThread() || !holder.innermost.closed) { // only that thread may use its holder
+            return;
         }
+        Scope last = holder.innermost;
+        Scope first = last;
+        while (first.outer != null && first.outer.closed) {
+            first = first.outer;
+        }
+        holder.innermost = first.outer;
+        holder.leave(last, first);
     }
 }

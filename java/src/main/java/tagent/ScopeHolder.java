@@ -13,6 +13,9 @@ abstract class ScopeHolder {
         return CURRENT.get();
     }
 
-    /** Null means that no scope is open. */
-    abstract void set(String name);
+    /** Shows the new innermost scope. */
+    abstract void enter(Scope scope);
+
+    /** After the scopes from {@code last} out to {@code first} have gone. */
+    abstract void leave(Scope last, Scope first);
 }

@@ -60,7 +60,17 @@ final class TaskName extends ScopeHolder {
     }
 
     @Override
-    void set(String name) {
+    void enter(Scope scope) {
+        set(scope.name);
+    }
+
+    @Override
+    void leave(Scope last, Scope first) {
+        set(innermost == null ? null : innermost.name);
+    }
+
+    /** Null means that no scope is open. */
+    private void set(String name) {
         if (!bound) {
             synchronized (this) {
                 if (!bound) {

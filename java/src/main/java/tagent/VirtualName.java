@@ -2,18 +2,24 @@ package tagent;
 
 /** A virtual thread moves between carriers, so the agent can find its task name only in the thread's own name. */
 final class VirtualName extends ScopeHolder {
-    private String own;
-    private String shown; // null while the thread has its own name
+    private static final boolean AGENT_CAME_FIRST = Tagent.isLoaded();
 
     @Override
-    void set(String name) {
-        if (!TaskName.agentTracksThreads) {
-            return;
+    void enter(Scope scope) {
+        if (AGENT_CAME_FIRST || TaskName.agentTracksThreads) {
+            scope.replaced = thread.getName();
+            thread.setName(scope.name);
         }
-        if (!thread.getName().equals(shown)) { // the program may have renamed it inside a scope
-            own = thread.getName();
+    }
+
+    @Override
+    void leave(Scope last, Scope first) {
+        String earlier = null;
+        for (Scope scope = last; scope != first.outer; scope = scope.outer) {
+            earlier = scope.replaced == null ? earlier : scope.replaced;
         }
-        shown = name;
-        thread.setName(name == null ? own : name);
+        if (earlier != null && thread.getName().equals(last.name)) { // a name that the program has set since stays
+            thread.setName(earlier);
+        }
     }
 }
