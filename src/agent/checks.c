@@ -1,5 +1,7 @@
 #include "agent/checks.h"
 
+#include <errno.h>
+
 #include "agent/file_names.h"
 #include "base/array.h"
 #include "base/log.h"
@@ -32,6 +34,8 @@ static bool check_file(const struct options *options, bool at_launch, struct err
                      option_time_is_set(options->timeout);
     struct buffer path = {0};
     bool ok = file_names_next(options, &path, error) && (!streams || appender_check_path(path.bytes, error));
+    is_needed |=
+        errno == EMFILE || errno == ENFILE || (!ok && error->status != STATUS_BAD_FILE); /* not the folder's fault */
     buffer_free(&path);
     if (!ok && !is_needed)
         log_warn("%s; the profile is lost if the JVM ends before a stop that takes it elsewhere", error->message);

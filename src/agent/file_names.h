@@ -3,7 +3,8 @@
 
 #include "options/options.h"
 
-/* Replaces `path` with the options' file, or the default one, and checks that it could be written. */
+/* Replaces `path` with the options' file, or the default one, and checks that it could be written; if not, errno tells.
+ */
 bool file_names_next(const struct options *options, struct buffer *path, struct error *error);
 
 /* After that path was taken. */

@@ -24,6 +24,11 @@ static inline clockid_t clock_of_thread(int tid) {
     return (clockid_t)(~(unsigned)tid << 3 | 6U);
 }
 
+/* The calling thread's share of what itimer counts: the kernel's ticks that found it running. */
+static inline clockid_t clock_of_own_ticks(void) {
+    return (clockid_t)(~0U << 3 | 4U);
+}
+
 static inline struct timespec clock_timespec(int64_t ns) {
     return (struct timespec){ns / NS_PER_S, ns % NS_PER_S};
 }

@@ -26,14 +26,15 @@
       "samples kept without a name because memory ran out or memlimit was reached")                                    \
     X(NAMES_TRUNCATED, "names_truncated", true, "sampled names cut at 1,024 characters")                               \
     X(NAMES_UNSEEN, "names_unseen", true, "samples of a virtual thread that left before its name was read")            \
-    X(THREADS_UNSAMPLED, "threads_unsampled", true, "threads that could not be given a timer")                         \
+    X(THREADS_UNSAMPLED, "threads_unsampled", true, "threads that got no timer, or that ran with the signal blocked")  \
     X(WALKS_FAILED, "walks_failed", false, "stacks that end in a marker instead of the thread's entry")                \
     X(WALKS_WITH_GAPS, "walks_with_gaps", false, "stacks with a marker in place of some frames")                       \
     X(WALKS_COMPARED, "walks_compared", false, "stacks that `walker=compare` also got from AsyncGetCallTrace")         \
     X(WALKS_DIFFERING, "walks_differing", false, "compared stacks whose callers differ")                               \
     X(WALKS_TRUNCATED, "walks_truncated", false, "stacks cut at jstackdepth")                                          \
     X(HANDLER_NS, "handler_ns", false, "time spent in the signal handler")                                             \
-    X(COLLECTOR_NS, "collector_ns", false, "CPU time of the collector thread")
+    X(COLLECTOR_NS, "collector_ns", false, "CPU time of the collector thread")                                         \
+    X(SAMPLES_STRAY, "samples_stray", false, "itimer samples of an unknown thread that was blocking the signal")
 
 enum counter {
 #define X(id, name, is_loss, meaning) COUNTER_##id,

@@ -14,6 +14,7 @@ enum {
 
 static const struct options *options;
 static uint32_t filtered_label = NO_ID;
+static uint32_t stray_label = NO_ID;
 static bool any_selected;
 static struct interner unselected_names;
 
@@ -24,7 +25,7 @@ void intake_begin(const struct options *recording_options) {
 }
 
 void intake_forget_profile(void) {
-    filtered_label = NO_ID;
+    filtered_label = stray_label = NO_ID;
 }
 
 /* A Java thread runs for a moment before its ThreadStart, under the name of its creator. */
@@ -104,6 +105,17 @@ static uint32_t find_stack(JNIEnv *jni, const struct record *record, struct foll
     return marker_stack(profile, "[collector_behind]");
 }
 
+static uint32_t label_without_thread(uint32_t *kept, const char *words, struct profile *profile) {
+    if (*kept == NO_ID) {
+        uint32_t name = profile_add_text(profile, text_of(words));
+        uint32_t thread =
+            profile_add_thread(profile, (struct profile_thread){.first_name = name, .start = profile->info.start});
+        *kept =
+            profile_add_label(profile, (struct label){.thread = thread, .name = name, .origin = ORIGIN_PLACEHOLDER});
+    }
+    return *kept;
+}
+
 static uint32_t find_label(struct follower *follower, struct profile *profile, int64_t time) {
     any_selected |= follower->is_selected;
     bool is_scope = follower->name.origin == ORIGIN_API && follower->differs_from_given; /* it ends without a rename */
@@ -115,32 +127,38 @@ static uint32_t find_label(struct follower *follower, struct profile *profile, i
     }
     if (follower->is_selected || options->filtered_names)
         return follower_label(follower, time);
-    if (filtered_label == NO_ID) {
-        uint32_t name = profile_add_text(profile, text_of("other threads"));
-        uint32_t thread =
-            profile_add_thread(profile, (struct profile_thread){.first_name = name, .start = profile->info.start});
-        filtered_label =
-            profile_add_label(profile, (struct label){.thread = thread, .name = name, .origin = ORIGIN_PLACEHOLDER});
+    return label_without_thread(&filtered_label, "other threads", profile);
+}
+
+static bool describe_sample(JNIEnv *jni, const struct record *record, struct profile *profile, struct sample *sample) {
+    if (record->is_stray) {
+        counter_add(COUNTER_SAMPLES_STRAY, 1);
+        sample->time = record->time;
+        sample->key.label = label_without_thread(&stray_label, "unknown thread", profile);
+        sample->key.stack = marker_stack(profile, "[signal_blocked]");
+        return true;
     }
-    return filtered_label;
+    struct thread *thread = find_thread(record);
+    struct follower *follower = thread ? follower_of(thread) : NULL;
+    if (!follower)
+        return false;
+    poller_name_sample(jni, follower, record);
+    sample->time = time_within_life(thread, record);
+    sample->key.label = find_label(follower, profile, sample->time);
+    sample->key.stack = find_stack(jni, record, follower, profile);
+    return true;
 }
 
 bool intake_add(JNIEnv *jni, const struct record *record, struct profile *profile, struct sample *sample) {
-    struct thread *thread = find_thread(record);
-    struct follower *follower = thread ? follower_of(thread) : NULL;
-    if (!follower) {
+    if (!describe_sample(jni, record, profile, sample)) {
         counter_add(COUNTER_DROPPED_NO_MEMORY, 1);
         return false;
     }
-    poller_name_sample(jni, follower, record);
     int64_t interval = record->is_wall && options->wall ? options->wall : options->interval;
-    sample->time = time_within_life(thread, record);
     sample->count = record->count;
     sample->ns = record->count * (uint64_t)interval;
     sample->key.kind = record->is_wall ? SAMPLE_WALL : SAMPLE_CPU;
     sample->key.state = record->is_waiting ? STATE_SLEEPING : STATE_RUNNING;
-    sample->key.label = find_label(follower, profile, sample->time);
-    sample->key.stack = find_stack(jni, record, follower, profile);
     profile_add_sample(profile, sample);
 
     counter_add(COUNTER_SAMPLES, 1);

@@ -126,10 +126,11 @@ static void name_native_thread(JNIEnv *jni, struct follower *follower, struct te
     follower_observe(follower, whole.text.length > 0 ? &whole : polled, time);
 }
 
-/* For a wall sample without a signal. Only another thread can rename an idle one, which is rare. */
+/* For a wall sample without a signal. Only another thread can rename an idle one, and mostly does when it is new. */
 static void poll_native_thread(JNIEnv *jni, struct follower *follower, const struct record *record) {
     char os_name[OS_NAME_SIZE];
-    bool is_due = record->name != RECORD_NAME_IDLE || record->time - follower->polled_at > NS_PER_S;
+    int64_t pause = MIN((record->time - follower->thread->seen) / 16, NS_PER_S);
+    bool is_due = record->name != RECORD_NAME_IDLE || record->time - follower->polled_at > pause;
     const struct thread_slot *slot = &follower->thread->slot;
     /* After a later rename the OS name says nothing about this sample. */
     if (is_due && !slot->os_name_lags && os_thread_name(record->tid, os_name) &&

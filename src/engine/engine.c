@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "engine/backend.h"
 #include "engine/signals.h"
+#include "engine/thread_timer.h"
 #include "signal/sampler.h"
 
 struct use {
@@ -117,7 +118,16 @@ void engines_stop(void) {
     }
 }
 
+/* Nothing tells of a native thread's end, and its clock goes with it. */
+static void check_native_thread(struct thread *thread, void *unused) {
+    (void)unused;
+    if (!thread->slot.vm_thread)
+        thread_timer_check_signal(thread);
+}
+
 void engines_watch(void) {
+    if (running[CPU].engine && running[CPU].engine != &itimer_engine)
+        registry_visit(check_native_thread, NULL);
     for (int i = 0; i < USES; i++) {
         if (running[i].engine && !warned_of_theft && !signal_is_ours(running[i].signal)) {
             warned_of_theft = true;

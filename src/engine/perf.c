@@ -48,6 +48,7 @@ static bool arm(int fd, int32_t tid) {
 /* The program needs its descriptors more than we do: past half of the limit, a thread gets a POSIX timer. */
 static void add(struct thread *thread) {
     int fd = open_clock(thread->slot.tid, thread_timer_first_period(thread, perf_clock_period), sees_kernel);
+    thread_timer_expect_signal(thread, perf_clock_period);
     if (fd >= 0 && (rlim_t)fd <= highest_descriptor && arm(fd, thread->slot.tid)) {
         thread->timer = fd;
         thread->timer_kind = TIMER_PERF;

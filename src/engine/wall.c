@@ -53,7 +53,22 @@ static void signal_thread(struct thread_slot *slot, const struct tick *tick) {
         return;
     }
     if (owed * wall_interval >= NS_PER_S && (owed = atomic_exchange(&slot->wall_ticks_owed, 0)) > 0)
-        sampler_add_unsignalled(slot, tick->time, owed, RECORD_STACK_NO_SIGNAL, true);
+        sampler_add_unsignalled(slot, tick->time, owed, RECORD_STACK_NO_SIGNAL, ACTIVITY_NONE);
+}
+
+/* Without a signal the state is not known, so as many ticks count as running as the thread's CPU time fills. */
+static void count_excluded(struct thread *thread, const struct tick *tick) {
+    int64_t cpu = clock_read(clock_of_thread(thread->slot.tid));
+    int64_t span = tick->count * wall_interval;
+    enum activity activity = ACTIVITY_NONE;
+    if (cpu != thread->wall_cpu || thread->slot.cpu_when_asleep) {
+        thread->wall_cpu_uncounted += thread->wall_cpu ? MIN(cpu - thread->wall_cpu, span) : 0;
+        activity = thread->wall_cpu_uncounted >= span / 2 ? ACTIVITY_RUNNING : ACTIVITY_MOSTLY_WAITING;
+        thread->wall_cpu_uncounted -= activity == ACTIVITY_RUNNING ? span : 0;
+    }
+    thread->wall_cpu = cpu;
+    thread->slot.cpu_when_asleep = 0;
+    sampler_add_unsignalled(&thread->slot, clock_now(), tick->count, RECORD_STACK_FILTERED, activity);
 }
 
 static void sample_thread(struct thread *thread, void *context) {
@@ -63,19 +78,12 @@ static void sample_thread(struct thread *thread, void *context) {
     tick->time = MAX(tick->time, thread->seen);
     /* Only a carrier's own handler can tell which virtual thread it runs. */
     bool is_excluded = !thread->is_carrier && thread_slot_is_excluded(&thread->slot);
-    if (is_excluded && !thread->slot.cpu_when_asleep) {
-        int64_t cpu = clock_read(clock_of_thread(thread->slot.tid));
-        sampler_add_unsignalled(&thread->slot, clock_now(), tick->count, RECORD_STACK_FILTERED,
-                                cpu == thread->wall_cpu);
-        thread->wall_cpu = cpu;
-    } else if (has_stood_still(thread)) {
-        sampler_add_unsignalled(&thread->slot, tick->time, tick->count, RECORD_STACK_LAST, true);
-    } else if (is_excluded) {
-        thread->slot.cpu_when_asleep = 0;
-        sampler_add_unsignalled(&thread->slot, clock_now(), tick->count, RECORD_STACK_FILTERED, false);
-    } else {
+    if (has_stood_still(thread))
+        sampler_add_unsignalled(&thread->slot, tick->time, tick->count, RECORD_STACK_LAST, ACTIVITY_NONE);
+    else if (is_excluded)
+        count_excluded(thread, tick);
+    else
         signal_thread(&thread->slot, tick);
-    }
 }
 
 static void *run(void *unused) {

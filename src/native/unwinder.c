@@ -1,6 +1,7 @@
 #include "native/unwinder.h"
 
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "base/map.h"
 #include "native/demangle.h"
@@ -43,6 +44,9 @@ static void follow_libraries(void) {
 
 /* NULL outside all libraries. The pointer holds until the next call. */
 static const struct unwind_rule *find_rule(uintptr_t pc) {
+    enum {
+        ENTRY_CODE_SIZE = 42
+    };
     static const struct unwind_rule unusable = {.kind = RULE_UNUSABLE};
     struct cached cached = recall(pc);
     if (cached.rule == NO_ID) {
@@ -50,6 +54,8 @@ static const struct unwind_rule *find_rule(uintptr_t pc) {
         if (!library)
             return NULL;
         struct unwind_rule rule = unwind_rule_at(library, pc);
+        if (rule.kind == RULE_NONE && pc - getauxval(AT_ENTRY) < ENTRY_CODE_SIZE)
+            rule.kind = RULE_ROOT; /* the _start of old C libraries has no rule that says so */
         cached.rule = interner_add(&rules, &rule, sizeof rule);
         if (cached.rule == NO_ID)
             return &unusable;

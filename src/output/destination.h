@@ -15,7 +15,7 @@ bool destination_uses(const char *pattern, const char *letters);
 /* Whether two paths are equal, or lead to one file. */
 bool destination_is_same(const char *a, const char *b);
 
-/* Whether the path could be written now. It leaves nothing behind. */
+/* Whether the path could be written now; if not, errno is set. It leaves nothing behind. */
 bool destination_check(const char *path, struct error *error);
 
 /* Whether the path is a pipe or a device, or names an open descriptor as /dev/stderr does. */

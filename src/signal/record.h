@@ -36,6 +36,7 @@ struct record {
     bool os_name_lags;
     bool is_wall;
     bool is_waiting;
+    bool is_stray; /* another thread used the CPU, and this one only got its signal */
 };
 
 static inline const void *record_raw_stack(const struct record *record) {

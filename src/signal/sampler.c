@@ -147,6 +147,16 @@ static void take_sample(struct record *record, const ucontext_t *context) {
     }
 }
 
+/* If the running thread blocks itimer's signal, the kernel wakes another with it, one that no tick has found running.
+ */
+static bool is_stray(struct thread_slot *slot, const ucontext_t *context) {
+    if (!slot || !system_call_was_interrupted(context))
+        return false;
+    int64_t before = slot->ticks_when_woken;
+    slot->ticks_when_woken = clock_read(clock_of_own_ticks());
+    return slot->ticks_when_woken == before && before >= 0;
+}
+
 static void handle(int signal, const siginfo_t *info, const ucontext_t *context) {
     struct record record = {.time = clock_now(), .tid = (int32_t)syscall(SYS_gettid), .count = 1};
     record.slot = thread_slot_current(record.tid);
@@ -158,11 +168,20 @@ static void handle(int signal, const siginfo_t *info, const ucontext_t *context)
             return; /* an earlier signal took this one's weight */
     } else if (info->si_code == SI_TIMER && info->si_overrun > 0) {
         record.count += (uint32_t)info->si_overrun;
+    } else if (info->si_code == SI_KERNEL) {
+        record.is_stray = is_stray(record.slot, context);
     }
+    if (record.slot && !record.is_wall)
+        atomic_store_explicit(&record.slot->got_cpu_signal, true, memory_order_relaxed);
     counter_add(COUNTER_SIGNALS, 1);
     if (record.count > 1)
         counter_add(COUNTER_OVERRUNS, record.count - 1);
-    take_sample(&record, context);
+    if (record.is_stray) {
+        record.slot = NULL;
+        submit(&record, NULL, NULL);
+    } else {
+        take_sample(&record, context);
+    }
     perf_clock_continue(info);
 }
 
@@ -178,16 +197,16 @@ void sampler_handle(int signal, siginfo_t *info, void *context) {
 }
 
 void sampler_add_unsignalled(struct thread_slot *slot, int64_t time, uint32_t count, enum record_stack stack,
-                             bool is_idle) {
+                             enum activity activity) {
     struct record record = {
         .slot = slot,
         .time = time,
         .tid = slot->tid,
         .count = count,
-        .name = is_idle ? RECORD_NAME_IDLE : RECORD_NAME_UNREAD,
+        .name = activity == ACTIVITY_NONE ? RECORD_NAME_IDLE : RECORD_NAME_UNREAD,
         .stack = (uint8_t)stack,
         .is_wall = true,
-        .is_waiting = is_idle,
+        .is_waiting = activity != ACTIVITY_RUNNING,
     };
     counter_add(COUNTER_REPEATS, 1);
     if (count > 1)

@@ -34,6 +34,13 @@ extern struct sampler sampler;
 
 void sampler_handle(int signal, siginfo_t *info, void *context);
 
+/* What a thread has done since the last wall tick. */
+enum activity {
+    ACTIVITY_NONE,
+    ACTIVITY_MOSTLY_WAITING,
+    ACTIVITY_RUNNING,
+};
+
 /* From the wall engine's thread: a wall sample of another thread, with no signal. The slot must be alive. */
 void sampler_add_unsignalled(struct thread_slot *slot, int64_t time, uint32_t count, enum record_stack stack,
-                             bool is_idle);
+                             enum activity activity);

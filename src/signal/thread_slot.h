@@ -35,6 +35,8 @@ struct thread_slot {
     atomic_bool renames_unseen;           /* its name changes without the hook, so each sample wakes the poller */
     _Atomic uint32_t records_in_ring;     /* the slot must outlive them */
 
+    atomic_bool got_cpu_signal; /* from its present timer */
+
     _Atomic uint32_t wall_ticks_owed;   /* the weight of the wall signal that is on its way */
     _Atomic int64_t cpu_when_asleep;    /* its CPU clock when a wall sample last found it waiting, or 0 */
     _Atomic int64_t sleeps_when_asleep; /* how often it had gone to sleep by then */
@@ -42,6 +44,7 @@ struct thread_slot {
     /* For the thread's own handler. */
     int64_t last_walk_cost;
     int64_t next_walk;
+    int64_t ticks_when_woken; /* its clock_of_own_ticks when itimer last found it in a wait */
 };
 
 enum {

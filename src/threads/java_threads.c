@@ -1,5 +1,7 @@
 #include "threads/java_threads.h"
 
+#include <sys/prctl.h>
+
 #include "base/clock.h"
 #include "jvm/thread_object.h"
 #include "jvm/tools.h"
@@ -24,6 +26,15 @@ static bool was_seen_starting(const struct thread *thread) {
     return thread && thread->seen_start;
 }
 
+/* A native thread that attaches under the name that it gave itself is not unnamed once it has left again. */
+static void note_os_name(struct raw_name java_name, bool is_self) {
+    char bytes[OS_NAME_SIZE];
+    char own[OS_NAME_SIZE] = {0};
+    struct text os_name = os_thread_name_of(java_name, bytes);
+    if (!is_self || prctl(PR_GET_NAME, own) != 0 || !text_equals(text_of(own), os_name))
+        inherited_names_note(inherited_names_prepare(os_name));
+}
+
 /*
  * JNI can block at a safepoint, so none runs under the registry's lock. A rename between reading the name and taking
  * the lock goes unseen by the hook; the first sample then finds it as it finds any other.
@@ -34,8 +45,7 @@ static void add_thread(JNIEnv *jni, jthread object, void *vm_thread, int32_t tid
     int64_t java_id = thread_object_id(jni, object);
     bool carries = thread_object_is_carrier(jni, object);
     jobject reference = (*jni)->NewGlobalRef(jni, object);
-    char os_name[OS_NAME_SIZE];
-    inherited_names_note(inherited_names_prepare(os_thread_name_of(name, os_name)));
+    note_os_name(name, is_starting);
 
     registry_lock();
     struct thread *thread = registry_find_java(vm_thread);

@@ -97,10 +97,11 @@ test("an empty profile says so", async () => {
 test("a wall-clock profile tells running from sleeping", async () => {
   const recording = new Recording({ wall: true }).task(1, "request", [
     ["serve;render", 25],
-    ["serve;park", 75, "sleeping"],
+    ["serve;park;futex_[native]", 75, "sleeping"],
   ]);
   await open(recording.render("flamegraph"));
   assert.deepEqual(await rows("Time", "Running", "Hottest method"), [["1 s", "25.0%", "park"]]);
+  assert.equal(await textOf("#methods li:first-child .method"), "park");
   await page.selectOption("#state", "running");
   assert.deepEqual(await rows("Time", "Hottest method"), [["250 ms", "render"]]);
   await page.selectOption("#state", "sleeping");

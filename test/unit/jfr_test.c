@@ -476,7 +476,7 @@ TEST(version_1_of_the_layout_is_unchanged) {
         text_of_buffer(&counters),
         "signals repeats samples dropped_ring_full dropped_no_memory overruns stacks_reused samples_unwritten "
         "stacks_shed stacks_memlimit names_memlimit names_truncated names_unseen threads_unsampled walks_failed "
-        "walks_with_gaps walks_compared walks_differing walks_truncated handler_ns collector_ns "));
+        "walks_with_gaps walks_compared walks_differing walks_truncated handler_ns collector_ns samples_stray "));
     buffer_free(&counters);
 }
 

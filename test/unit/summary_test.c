@@ -37,6 +37,22 @@ TEST(names_are_ranked_with_their_hottest_method) {
     profile_free(profile);
 }
 
+TEST(idle_threads_do_not_crowd_out_one_that_ran) {
+    struct profile *profile = new_profile();
+    profile->info.kind = SAMPLE_WALL;
+    for (int tid = 1; tid <= 40; tid++) {
+        char name[32];
+        snprintf(name, sizeof name, "idle %d", tid);
+        struct sample wait = sample_of(profile, add_label(profile, text_of(name), tid, ORIGIN_JAVA), "A#park", 100);
+        wait.key.state = STATE_SLEEPING;
+        profile_add_sample(profile, &wait);
+    }
+    add_named(profile, "worker", 41, "A#run", 80);
+    assert_contains(render(profile, "summary"), "worker");
+    assert_contains(render(profile, "summary"), "(11 more;");
+    profile_free(profile);
+}
+
 TEST(outliers_stand_far_above_the_median) {
     struct profile *profile = stage_with_tasks((const uint64_t[]){20, 19, 400, 21, 59, 20, 60, 18, 20}, 9);
     add_named(profile, "other 1", 3, "A#f", 5000);
@@ -84,6 +100,7 @@ TEST(losses_always_show_and_overhead_on_request) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_are_ranked_with_their_hottest_method),
+        cmocka_unit_test(idle_threads_do_not_crowd_out_one_that_ran),
         cmocka_unit_test(outliers_stand_far_above_the_median),
         cmocka_unit_test(wall_profiles_part_running_from_waiting),
         cmocka_unit_test(losses_always_show_and_overhead_on_request),

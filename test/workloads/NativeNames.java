@@ -4,8 +4,14 @@ public final class NativeNames {
 
     private static native void run();
 
+    private static native void runSleepers();
+
     public static void main(String[] arguments) {
         System.loadLibrary("naming");
-        run();
+        if (arguments.length > 0) {
+            runSleepers();
+        } else {
+            run();
+        }
     }
 }

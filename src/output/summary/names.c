@@ -165,6 +165,7 @@ bool summary_write_names(const struct view *view, struct buffer *out) {
     if (ok && names.list.count > 0) {
         size_t limit = view->options->summary ? (size_t)view->options->summary : OPTIONS_SUMMARY_NAMES;
         size_t shown = MIN(names.list.count, limit);
+        ranking_admit_busiest(&names, view, shown);
         append_names(&table, &names, shown);
         ok = append_groups(&table, &names, shown);
     }

@@ -64,11 +64,17 @@ static bool add_tally(struct ranking *ranking, struct sums *sums, const struct v
     return by == RANK_LEAVES || add_to_method(sums, view, rank, index, innermost(view, tally->stack, true), value.ns);
 }
 
+static uint64_t running_ns(const struct rank *rank) {
+    return rank->total.ns - rank->waiting_ns;
+}
+
 static int compare_ranks(const void *left, const void *right, void *view) {
     const struct rank *a = left;
     const struct rank *b = right;
     if (a->total.ns != b->total.ns)
         return a->total.ns > b->total.ns ? -1 : 1;
+    if (running_ns(a) != running_ns(b))
+        return running_ns(a) > running_ns(b) ? -1 : 1;
     return compare_texts(view, a->text, b->text);
 }
 
@@ -83,6 +89,24 @@ bool ranking_build(struct ranking *ranking, const struct view *view, enum rank_b
     if (ok && ranking->list.count > 0)
         qsort_r(ranking->list.items, ranking->list.count, sizeof *ranking->list.items, compare_ranks, (void *)view);
     return ok;
+}
+
+void ranking_admit_busiest(struct ranking *ranking, const struct view *view, size_t shown) {
+    enum {
+        MOST_PLACES = 10
+    };
+    struct rank *ranks = ranking->list.items;
+    if (shown >= ranking->list.count)
+        return;
+    for (size_t place = shown - MIN(shown / 3, MOST_PLACES); place < shown; place++) {
+        size_t busiest = place;
+        for (size_t i = shown; i < ranking->list.count; i++)
+            busiest = running_ns(&ranks[i]) > running_ns(&ranks[busiest]) ? i : busiest;
+        struct rank displaced = ranks[place];
+        ranks[place] = ranks[busiest];
+        ranks[busiest] = displaced;
+    }
+    qsort_r(ranks, shown, sizeof *ranks, compare_ranks, (void *)view);
 }
 
 void ranking_free(struct ranking *ranking) {

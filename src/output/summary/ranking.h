@@ -24,4 +24,8 @@ struct ranking {
 
 /* False when memory ran out; the ranking needs freeing either way. */
 bool ranking_build(struct ranking *ranking, const struct view *view, enum rank_by by);
+
+/* Idle threads lead a wall-clock profile. This gives some of the first `shown` places to those behind that ran most. */
+void ranking_admit_busiest(struct ranking *ranking, const struct view *view, size_t shown);
+
 void ranking_free(struct ranking *ranking);

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,6 +45,19 @@ class EnginesTest {
                 .agent("start,interval=1ms,threads,file=out.collapsed,event=" + event).run("NativeNames").assertSuccess();
         assertTrue(profile().named("C1 CompilerThread\\d+").total() > 0);
         assertTrue(profile().named("os task a").total() > 0, "a native thread that began after the start");
+    }
+
+    @Test
+    void theCpuOfAThreadThatBlocksTheSignalIsNeitherHiddenNorGivenToAnother() throws Exception {
+        try (Scripted jvm = new Scripted(Jdk.newest(), folder)) {
+            jvm.run("block-signals", "burn 1", "start,threads,file=out.collapsed", "burn 500", "stop");
+            long unknown = profile().named("unknown thread").having("[signal_blocked]").total();
+            assertEquals(jvm.status().get("samples_stray"), unknown);
+            assertTrue(unknown >= 20 && profile().having("futex").total() < unknown / 2, profile().byName()::toString);
+            for (String event : List.of("ctimer", "cpu")) {
+                assertEquals(1, jvm.run("start,event=" + event, "burn 200", "stop").status().get("threads_unsampled"));
+            }
+        }
     }
 
     private static long clocksAndTimers(Child child) throws IOException {

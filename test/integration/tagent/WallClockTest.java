@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,6 +38,26 @@ class WallClockTest {
         long brief = profile().having("briefWait").total();
         long lengthy = profile().having("longWait").total();
         assertTrue(lengthy > 1000 && brief < lengthy / 10, brief + " in the brief wait, " + lengthy + " in the long one");
+    }
+
+    @Test
+    void threadsOutsideTheFilterThatWakeBrieflyAreWaiting() throws Exception {
+        new Jvm(Jdk.newest(), folder).agent("start,wall=20ms,filter=none,filtered_names,file=out.jfr").run("Waits", "tasks").assertSuccess();
+        long running = JfrReaders.events(folder.resolve("out.jfr"), "jdk.ExecutionSample").stream().filter(WallClockTest::isOfAJob).count();
+        long waiting = JfrReaders.events(folder.resolve("out.jfr"), "profiler.WallClockSample").stream().filter(WallClockTest::isOfAJob).count();
+        assertTrue(running < waiting / 4, running + " running, " + waiting + " waiting");
+    }
+
+    private static boolean isOfAJob(RecordedEvent sample) {
+        return String.valueOf(sample.getThread("sampledThread").getJavaName()).startsWith("job-");
+    }
+
+    @OldestAndNewestJdk
+    void nativeThreadsThatSleepHaveTheirNames(Jdk jdk) throws Exception {
+        new Jvm(jdk, folder).agent("start,wall=10ms,threads,file=out.collapsed").run("NativeNames", "sleepers").assertSuccess();
+        assertTrue(profile().named("named asleep").total() >= 20, profile().byName()::toString);
+        assertEquals(Set.of("own name"), profile().having("sleep_after_leaving").byName().keySet());
+        assertEquals(Set.of("unnamed: Java launcher"), profile().having("JLI_Launch").byName().keySet());
     }
 
     @Test

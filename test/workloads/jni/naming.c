@@ -81,6 +81,43 @@ JNIEXPORT void JNICALL Java_NativeNames_run(JNIEnv *jni, jclass type) {
     fflush(stdout);
 }
 
+static void sleep_for(long milliseconds) {
+    for (struct timespec left = {0, milliseconds * 1000000}; nanosleep(&left, &left) != 0;)
+        continue;
+}
+
+JNIEXPORT __attribute__((noinline)) void sleep_after_leaving(void) {
+    sleep_for(300);
+    sink = 3;
+}
+
+static void *visit_the_jvm(void *argument) {
+    JavaVM *vm = argument;
+    JNIEnv *jni;
+    pthread_setname_np(pthread_self(), "own name");
+    if ((*vm)->AttachCurrentThread(vm, (void **)&jni, &(JavaVMAttachArgs){JNI_VERSION_1_6, "own name", NULL}) == JNI_OK)
+        (*vm)->DetachCurrentThread(vm);
+    burn(5000);
+    sleep_after_leaving();
+    return NULL;
+}
+
+static void *sleep_long(void *unused) {
+    sleep_for(800);
+    return unused;
+}
+
+JNIEXPORT void JNICALL Java_NativeNames_runSleepers(JNIEnv *jni, jclass type) {
+    (void)type;
+    pthread_t sleeper;
+    JavaVM *vm;
+    if ((*jni)->GetJavaVM(jni, &vm) != JNI_OK || pthread_create(&sleeper, NULL, sleep_long, NULL) != 0)
+        return;
+    run_thread(visit_the_jvm, vm);
+    pthread_setname_np(sleeper, "named asleep");
+    pthread_join(sleeper, NULL);
+}
+
 static int64_t nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

@@ -72,12 +72,12 @@ export const TYPE_MASK = (1 << TYPE_BITS) - 1;
 
 /** In the order of enum frame_type, and then markers. */
 export const FRAME_TYPES = [
-  { title: "Interpreted", colour: "frame-interpreted" },
-  { title: "Compiled", colour: "frame-compiled" },
-  { title: "Inlined", colour: "frame-inlined" },
+  { title: "Interpreted", colour: "frame-interpreted", isJava: true },
+  { title: "Compiled", colour: "frame-compiled", isJava: true },
+  { title: "Inlined", colour: "frame-inlined", isJava: true },
   { title: "Native", colour: "frame-native" },
   { title: "C++", colour: "frame-cpp" },
-  { title: "C1", colour: "frame-c1" },
+  { title: "C1", colour: "frame-c1", isJava: true },
   { title: "Marker", colour: "frame-marker" },
 ];
 
@@ -152,10 +152,14 @@ export class Model {
   /**
    * The function in which a tally's samples were taken, or -1.
    * @param {number} tally
+   * @param {boolean} prefersJava the innermost Java method, if the stack has one
    */
-  leafOf(tally) {
+  leafOf(tally, prefersJava) {
     const { starts, frames } = this.stacks;
     const stack = this.tallies.stack[tally];
+    for (let at = starts[stack + 1] - 1; prefersJava && at >= starts[stack]; at--) {
+      if (FRAME_TYPES[frames[at] & TYPE_MASK].isJava) return frames[at] >> TYPE_BITS;
+    }
     return starts[stack + 1] > starts[stack] ? frames[starts[stack + 1] - 1] >> TYPE_BITS : -1;
   }
 

@@ -131,7 +131,7 @@ export class NamesTable {
   /** @param {Rank} rank */
   #hottest({ group, instance }) {
     const { model, counts } = this.#store;
-    return hottestFunctions(model, counts, instance ? [instance] : group.instances)[0]?.text ?? "";
+    return hottestFunctions(model, counts, instance ? [instance] : group.instances, true)[0]?.text ?? "";
   }
 
   /** @param {Rank} rank */

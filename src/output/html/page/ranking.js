@@ -153,17 +153,19 @@ export function rankGroups(model, grouping, counts) {
 }
 
 /**
- * The functions in which these instances were sampled, the hottest first.
+ * The functions in which these instances were sampled, the hottest first. All waits end in the same few functions of
+ * the C library, so they count for their innermost Java method.
  * @param {Model} model
  * @param {Float64Array} counts
  * @param {Instance[]} instances
+ * @param {boolean} prefersJava also where the thread was running, as in the text summary
  */
-export function hottestFunctions(model, counts, instances) {
+export function hottestFunctions(model, counts, instances, prefersJava = false) {
   /** @type {Map<number, number>} */
   const values = new Map();
   for (const instance of instances) {
     for (const tally of instance.tallies) {
-      const leaf = counts[tally] > 0 ? model.leafOf(tally) : -1;
+      const leaf = counts[tally] > 0 ? model.leafOf(tally, prefersJava || model.tallies.sleeping[tally] > 0) : -1;
       if (leaf < 0) continue;
       values.set(leaf, (values.get(leaf) ?? 0) + counts[tally] * (model.data.total ? model.tallies.nsEach[tally] : 1));
     }
