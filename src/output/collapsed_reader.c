@@ -195,16 +195,23 @@ static bool read_record(struct collapsed_reader *reader, struct text line, struc
     return true;
 }
 
-static bool refuse_split_name(struct collapsed_reader *reader, size_t *number, struct error *error) {
-    *number = reader->split_name_line;
-    return refuse(error, "expected frames, a space and a whole number, but the thread's name has no end");
+/* No end of the name has come, so its lines were records after all, or are broken. */
+static bool read_unsplit(struct collapsed_reader *reader, size_t *number, struct error *error) {
+    size_t line_number = reader->split_name_line;
+    for (struct text rest = text_of_buffer(&reader->split_name); rest.length > 0; line_number++) {
+        struct text line = text_trim(text_cut(&rest, '\n'));
+        if (line.length > 0 && !read_record(reader, line, error)) {
+            *number = line_number;
+            return false;
+        }
+    }
+    buffer_clear(&reader->split_name);
+    return true;
 }
 
 /* The name goes on until a line with its tid. */
-static bool continue_name(struct collapsed_reader *reader, struct text line, size_t *number, struct error *error) {
+static bool continue_name(struct collapsed_reader *reader, struct text line, struct error *error) {
     struct buffer *name = &reader->split_name;
-    if (text_starts_with(line, "[") || name->length > LONGEST_SPLIT_NAME)
-        return refuse_split_name(reader, number, error);
     buffer_append_byte(name, '\n');
     buffer_append(name, line.bytes, line.length);
     if (name->failed)
@@ -221,8 +228,12 @@ static bool read_line(struct collapsed_reader *reader, struct text whole, size_t
     struct text line = text_trim(whole);
     if (memchr(line.bytes, '\0', line.length) || memchr(line.bytes, '\r', line.length))
         return refuse(error, "not a collapsed file: expected UTF-8 text with LF or CRLF line ends");
-    if (reader->split_name.length > 0)
-        return continue_name(reader, whole, number, error);
+    if (reader->split_name.length > 0) {
+        if (!text_starts_with(line, "[") && reader->split_name.length <= LONGEST_SPLIT_NAME)
+            return continue_name(reader, whole, error);
+        if (!read_unsplit(reader, number, error))
+            return false;
+    }
     if (line.length == 0)
         return true;
     if (line.bytes[0] != '[' || memchr(line.bytes, ']', line.length))
@@ -272,7 +283,7 @@ static bool read_lines(struct collapsed_reader *reader, int fd, size_t *number, 
         if (start > 0)
             memmove(input->bytes, input->bytes + start, input->length);
     }
-    return reader->split_name.length == 0 || refuse_split_name(reader, number, error);
+    return read_unsplit(reader, number, error);
 }
 
 bool collapsed_reader_read(struct collapsed_reader *reader, int fd, const char *path, struct error *error) {
