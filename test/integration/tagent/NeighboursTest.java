@@ -38,7 +38,7 @@ class NeighboursTest {
 
     /** Not itimer: while tagent's handler runs, the kernel may give a signal for the process to another thread. */
     private String asyncProfiler() {
-        return "start,event=ctimer,interval=4ms,collapsed,file=" + folder.resolve("theirs.collapsed");
+        return "start,event=ctimer,signal=27,interval=4ms,collapsed,file=" + folder.resolve("theirs.collapsed");
     }
 
     @OldestAndNewestJdk
