@@ -15,6 +15,13 @@ struct load {
     struct attach_reply reply;
 };
 
+/* Whichever step trips over a process's end, the end is the cause. Always false. */
+static bool blame_end(struct client *client, struct error *error) {
+    if (!process_refresh(&client->process))
+        error_format(error, STATUS_NO_JVM, "process %d ended before it answered", client->process.pid);
+    return false;
+}
+
 bool client_open(struct client *client, int pid, const char *libpath, struct error *error) {
     *client = (struct client){.libpath = libpath};
     if (!process_open(&client->process, pid, error))
@@ -25,6 +32,7 @@ bool client_open(struct client *client, int pid, const char *libpath, struct err
         client->facts.has_tagent = client->facts.has_tagent || process_has_thread(&client->process, "tagent-collect");
         return true;
     }
+    blame_end(client, error);
     process_close(&client->process);
     return false;
 }
@@ -110,9 +118,10 @@ static bool read_reply(const struct client *client, int code, struct buffer *fil
 bool client_command(struct client *client, const char *options, struct buffer *answer, struct error *error) {
     struct load load = {0};
     struct buffer unwanted = {0};
-    bool ok = workspace_put(&client->workspace, REPLY_FILE, text_of(options), error) &&
-              run_agent(client, &load, error) &&
-              read_reply(client, load.reply.agent_code, answer ? answer : &unwanted, error);
+    bool ran =
+        workspace_put(&client->workspace, REPLY_FILE, text_of(options), error) && run_agent(client, &load, error);
+    bool ok =
+        ran ? read_reply(client, load.reply.agent_code, answer ? answer : &unwanted, error) : blame_end(client, error);
     buffer_free(&unwanted);
     buffer_free(&load.bytes);
     return ok;

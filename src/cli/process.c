@@ -17,6 +17,12 @@
 
 #define LARGEST_FILE (INT64_C(4) << 30)
 
+enum {
+    STAT_FLAGS = 9, /* fields of /proc/PID/stat, as proc(5) numbers them */
+    STAT_START_TIME = 22,
+    FLAG_EXITING = 4, /* the kernel's PF_EXITING */
+};
+
 static void close_keeping_errno(int fd) {
     int saved = errno;
     close(fd);
@@ -63,7 +69,21 @@ static uint64_t status_number(const char *status, const char *key, int column, i
     return number;
 }
 
+static int64_t stat_field(const struct process *process, int wanted) {
+    struct buffer stat = {0};
+    process_read_entry(process, "stat", &stat);
+    const char *field = strrchr(buffer_string(&stat), ')'); /* the end of field 2 */
+    for (int number = 2; field && number < wanted; number++)
+        field = strchr(field + 1, ' ');
+    int64_t value = field ? strtoll(field, NULL, 10) : 0;
+    buffer_free(&stat);
+    return value;
+}
+
 static bool read_status(struct process *process, int *group_leader) {
+    /* It loses its memory and its root folder well before it is a zombie. */
+    if (stat_field(process, STAT_FLAGS) & FLAG_EXITING)
+        return false;
     struct buffer content = {0};
     bool ok = read_and_close(openat(process->folder, "status", O_RDONLY | O_CLOEXEC), &content);
     const char *status = buffer_string(&content);
@@ -118,14 +138,7 @@ void process_close(struct process *process) {
 }
 
 int64_t process_age(const struct process *process) {
-    struct buffer stat = {0};
-    process_read_entry(process, "stat", &stat);
-    const char *field = strrchr(buffer_string(&stat), ')'); /* the end of field 2; the start time is field 22 */
-    for (int number = 2; field && number < 22; number++)
-        field = strchr(field + 1, ' ');
-    int64_t ticks = field ? strtoll(field, NULL, 10) : 0;
-    buffer_free(&stat);
-    return clock_read(CLOCK_BOOTTIME) - ticks * (NS_PER_S / sysconf(_SC_CLK_TCK));
+    return clock_read(CLOCK_BOOTTIME) - stat_field(process, STAT_START_TIME) * (NS_PER_S / sysconf(_SC_CLK_TCK));
 }
 
 bool process_has_thread(const struct process *process, const char *name) {

@@ -3,6 +3,7 @@ package tagent;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -115,6 +116,20 @@ class LauncherSafetyTest {
             tagent.assertFails(106, "is suspended", "start", jvm);
             jvm.signal("CONT");
             assertUndisturbed(jvm);
+        }
+    }
+
+    /** The kernel holds a namespace's first process just short of a zombie until the others in it are reaped. */
+    @Test
+    void aProcessInTheMiddleOfItsExitHasEnded() throws Exception {
+        assumeTrue(Child.run(folder, "unshare", "-pf", "true").exit() == 0, "needs a pid namespace");
+        String script = "sleep 60 & first=$!; sleep 60 & echo $first; exec sleep 60";
+        try (Child parent = new Child(folder, Map.of(), List.of("unshare", "-p", "sh", "-c", script))) {
+            long first = Long.parseLong(parent.awaitStdout("\n").stdout().strip());
+            ProcessHandle.of(first).orElseThrow().destroyForcibly();
+            parent.await("its exit to begin", () -> !Files.exists(Path.of("/proc/" + first + "/root")));
+            assertFalse(Files.readString(Path.of("/proc/" + first + "/status")).contains("zombie"));
+            tagent.assertFails(106, "has ended", "start", first);
         }
     }
 
