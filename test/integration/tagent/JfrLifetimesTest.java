@@ -38,7 +38,12 @@ class JfrLifetimesTest {
 
         Recording(Path file) throws Exception {
             clock = JfrReaders.events(file, "tagent.Clock").get(0);
-            samples = JfrReaders.samples(file);
+            // A thread blocks the signal as it begins and ends. What stands in for it then is no thread, and has no start.
+            Map<Boolean, List<RecordedEvent>> byHasTid = JfrReaders.samples(file).stream()
+                    .collect(Collectors.partitioningBy(sample -> sample.getThread("sampledThread").getOSThreadId() != 0));
+            List<RecordedEvent> counters = JfrReaders.events(file, "tagent.Counters");
+            assertEquals(counters.get(counters.size() - 1).getLong("samples_stray"), byHasTid.get(false).size());
+            samples = byHasTid.get(true);
             Map<String, RecordedEvent> byIdentity = new HashMap<>();
             for (RecordedEvent start : JfrReaders.events(file, "jdk.ThreadStart", "tagent.ThreadRunning")) {
                 assertNull(byIdentity.put(identity(start.getThread()), start), () -> "twice: " + start);
