@@ -33,13 +33,9 @@ struct rendezvous {
     int connection; /* -1 while nobody listens */
 };
 
-static bool has_ended(const struct process *process, struct error *error) {
-    return error_set(error, STATUS_NO_JVM, "process %d ended before it answered", process->pid);
-}
-
 static bool check_running(struct process *process, struct error *error) {
     if (!process_refresh(process))
-        return has_ended(process, error);
+        return process_report_end(process, error);
     return process->state != 'T' ||
            error_set(error, STATUS_NO_JVM, "process %d is suspended; 'kill -CONT %d' lets it go on", process->pid,
                      process->pid);
@@ -214,7 +210,7 @@ static bool receive(const struct rendezvous *meeting, struct buffer *reply, stru
         char block[4096];
         ssize_t count = read(meeting->connection, block, sizeof block);
         if (count <= 0 || reply->length > LONGEST_REPLY)
-            return reply->length > 0 || has_ended(meeting->process, error);
+            return reply->length > 0 || process_report_end(meeting->process, error);
         buffer_append(reply, block, (size_t)count);
     }
     return error_set(error, STATUS_NO_JVM, "JVM %d has not answered; it may still carry out the command", pid);

@@ -17,9 +17,7 @@ struct load {
 
 /* Whichever step trips over a process's end, the end is the cause. Always false. */
 static bool blame_end(struct client *client, struct error *error) {
-    if (!process_refresh(&client->process))
-        error_format(error, STATUS_NO_JVM, "process %d ended before it answered", client->process.pid);
-    return false;
+    return !process_refresh(&client->process) && process_report_end(&client->process, error);
 }
 
 bool client_open(struct client *client, int pid, const char *libpath, struct error *error) {

@@ -106,6 +106,10 @@ bool process_refresh(struct process *process) {
     return read_status(process, &group_leader);
 }
 
+bool process_report_end(const struct process *process, struct error *error) {
+    return error_set(error, STATUS_NO_JVM, "process %d ended before it answered", process->pid);
+}
+
 bool process_is_ending(struct process *process) {
     for (int64_t deadline = clock_now() + 2 * NS_PER_S; clock_now() < deadline; poll(NULL, 0, 20))
         if (!process_refresh(process))

@@ -28,6 +28,9 @@ void process_close(struct process *process);
 /* Reads the fields again. False once the process has ended. */
 bool process_refresh(struct process *process);
 
+/* Gives the process's end as the cause. Always false. */
+bool process_report_end(const struct process *process, struct error *error);
+
 /* Whether it ends within a moment. A JVM closes its attach socket a little before it is gone. */
 bool process_is_ending(struct process *process);
 
