@@ -103,8 +103,7 @@ void follower_advance(struct follower *follower, uint64_t generation) {
         buffer_clear(&recalled.text);
         recalled.text.failed = true; /* its samples get the placeholder for a lack of memory */
     }
-    follower->given =
-        (struct thread_name){.text = recalled.text, .origin = recalled.origin, .was_cut = recalled.was_cut};
+    follower->given = (struct thread_name){.text = recalled.text, .origin = recalled.origin};
     follower->polled_at = 0;
 
     /* A sample can see the new name in the instant before the hook does. */
@@ -151,7 +150,7 @@ uint32_t follower_label(struct follower *follower, int64_t time) {
     struct profile_thread *entry = &profile->threads.items[label.thread];
     if (!follower->thread->object && label.thread != PROFILE_OVERFLOW && entry->first_name == profile->empty_text)
         entry->first_name = label.name;
-    if (name->was_cut)
+    if (name_was_cut(text_of_buffer(&name->text)))
         counter_add(COUNTER_NAMES_TRUNCATED, 1);
 
     int64_t earliest = MAX(follower->thread->start, profile->info.start);

@@ -12,7 +12,6 @@
 struct thread_name {
     struct buffer text;
     enum name_origin origin;
-    bool was_cut;
     bool is_virtual;
     int64_t virtual_id;
 };

@@ -17,7 +17,7 @@ static struct thread_name seen;
 
 static void decode(struct thread_name *name, struct raw_name raw, enum name_origin origin, int64_t virtual_id) {
     *name = (struct thread_name){.text = name->text, .origin = origin};
-    name->was_cut = raw_name_decode(raw, &name->text);
+    raw_name_decode(raw, &name->text);
     if (virtual_id != 0 && raw.size == 0)
         thread_name_set_placeholder(name, "unnamed virtual thread");
     else

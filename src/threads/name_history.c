@@ -18,7 +18,21 @@ void name_history_free(struct name_history *history) {
     pthread_mutex_destroy(&history->lock);
 }
 
-bool raw_name_decode(struct raw_name name, struct buffer *text) {
+/* Where the first NAME_MAX_CHARACTERS end. */
+static size_t kept_length(struct text name) {
+    if (name.length <= NAME_MAX_CHARACTERS)
+        return name.length;
+    size_t end = 0;
+    for (int i = 0; i < NAME_MAX_CHARACTERS && end < name.length; i++)
+        text_next(name, &end);
+    return end;
+}
+
+bool name_was_cut(struct text name) {
+    return kept_length(name) < name.length;
+}
+
+void raw_name_decode(struct raw_name name, struct buffer *text) {
     buffer_clear(text);
     if (name.encoding == ENCODING_UTF16)
         text_append_utf16(text, name.bytes, name.size / 2);
@@ -26,16 +40,11 @@ bool raw_name_decode(struct raw_name name, struct buffer *text) {
         text_append_latin1(text, name.bytes, name.size);
     else
         buffer_append(text, name.bytes, name.size);
-    if (text->length <= NAME_MAX_CHARACTERS)
-        return false;
-    size_t end = 0;
-    for (int i = 0; i < NAME_MAX_CHARACTERS && end < text->length; i++)
-        text_next(text_of_buffer(text), &end);
-    if (end == text->length)
-        return false;
-    text->length = end;
-    buffer_append_string(text, "…");
-    return true;
+    size_t kept = kept_length(text_of_buffer(text));
+    if (kept < text->length) {
+        text->length = kept;
+        buffer_append_string(text, "…");
+    }
 }
 
 static struct raw_name raw_name_of(const struct given_name *name) {
@@ -117,7 +126,7 @@ bool name_history_recall(struct name_history *history, uint64_t generation, stru
     const struct given_name *found = history->oldest ? history->oldest : history->current;
     bool exists = found && found->generation == generation;
     if (exists) {
-        name->was_cut = raw_name_decode(raw_name_of(found), &name->text);
+        raw_name_decode(raw_name_of(found), &name->text);
         name->origin = found->origin;
         name->start = found->start;
     }

@@ -45,7 +45,6 @@ void name_history_set_filter(struct name_history *history, struct thread_slot *s
 
 struct recalled_name {
     struct buffer text; /* the caller's */
-    bool was_cut;
     enum name_origin origin;
     int64_t start;
 };
@@ -59,5 +58,8 @@ int64_t name_history_end_of(struct name_history *history, uint64_t generation);
 /* Between recordings. */
 void name_history_forget_samples(struct name_history *history, struct thread_slot *slot);
 
-/* Replaces the content of `text`. True when the name was cut at NAME_MAX_CHARACTERS; it then ends in an ellipsis. */
-bool raw_name_decode(struct raw_name name, struct buffer *text);
+/* Replaces the content of `text`. An ellipsis stands for whatever follows the first NAME_MAX_CHARACTERS. */
+void raw_name_decode(struct raw_name name, struct buffer *text);
+
+/* Whether a decoded name got that ellipsis. */
+bool name_was_cut(struct text name);

@@ -152,6 +152,11 @@ public final class Script {
             case "named":
                 Work.start(words[1], () -> Work.burn(50)).join();
                 break;
+            case "numbered":
+                for (int i = 0; i < number; i++) {
+                    Work.start(i + words[2], () -> Work.spin(1_000_000)).join();
+                }
+                break;
             case "descend":
                 Churn.descend(number);
                 break;

@@ -33,6 +33,17 @@ class ThreadNamesTest {
         assertTrue(profile().named("GC Thread#\\d+|GC task thread#\\d+ \\(ParallelGC\\)|VM Thread").total() > 0, names::toString);
     }
 
+    /** Many of these threads get their first sample before their ThreadStart. */
+    @OldestAndNewestJdk
+    void everyCutNameIsCounted(Jdk jdk) throws Exception {
+        try (Scripted jvm = new Scripted(jdk, folder)) {
+            jvm.run("start,interval=1ms,threads,file=out.collapsed", "numbered 1000 " + "x".repeat(2000), "stop");
+            int cut = profile().named("\\d+x+…").byName().size();
+            assertTrue(cut > 0);
+            assertEquals(cut, jvm.status().get("names_truncated"));
+        }
+    }
+
     @Test
     void aReusedTidNeverInheritsAName() throws Exception {
         String[] namespace = {"unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc"};
