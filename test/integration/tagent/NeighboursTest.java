@@ -10,6 +10,7 @@ import com.sun.jdi.connect.AttachingConnector;
 import com.sun.jdi.connect.Connector;
 import com.sun.jdi.event.BreakpointEvent;
 import com.sun.jdi.event.EventSet;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -100,7 +101,12 @@ class NeighboursTest {
         Map<String, Connector.Argument> arguments = socket.defaultArguments();
         arguments.get("hostname").setValue("127.0.0.1");
         arguments.get("port").setValue(jvm.stdout().replaceAll("(?s).*address: (\\d+).*", "$1"));
-        return socket.attach(arguments);
+        try {
+            return socket.attach(arguments);
+        } catch (IOException refused) {
+            jvm.await("a signal in the handshake as the cause of " + refused, () -> jvm.stderr().contains("timeout during handshake"));
+            return socket.attach(arguments);
+        }
     }
 
     /** A breakpoint suspends every Java thread, the collector among them. */
@@ -120,8 +126,13 @@ class NeighboursTest {
                 }
                 events.resume();
             }
+            // Even without tagent, a debugger that leaves as a thread hits a breakpoint can leave the JVM suspended.
+            debuggee.eventRequestManager().deleteAllBreakpoints();
+            jvm.child.await("the end of the tasks", () -> {
+                debuggee.resume();
+                return jvm.child.stdout().contains("<0>");
+            });
             debuggee.dispose();
-            jvm.child.awaitStdout("<0>");
             assertWorks(jvm);
         }
     }
