@@ -70,7 +70,7 @@ test-build: all build/test/workloads/.built build/test/classes/.built \
 	$(patsubst test/workloads/jni/%,build/test/lib%.so,$(basename $(wildcard test/workloads/jni/*.c*)))
 
 # Runs a class of the harness. It needs Java 17 or later. A shell starts background jobs with SIGINT ignored, which
-# every JVM would inherit, and -Xcheck:jni would report at a moment of its own.
+# every JVM would inherit.
 HARNESS = env --default-signal=INT "$(JDK)/bin/java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8 -Dtagent.root="$(CURDIR)" \
 	-Dtagent.jdks="$(strip $(JDKS))" -cp 'build/test/classes:build/jars/*'
 

@@ -53,6 +53,10 @@ public final class Jvm {
     /** The first argument is the main class. */
     public Child start(String... arguments) throws IOException {
         List<String> command = new ArrayList<>(wrapper);
+        if (flags.contains("-Xcheck:jni")) {
+            // It reports any signal that it finds ignored, as nohup leaves SIGHUP.
+            command.addAll(List.of("env", "--default-signal"));
+        }
         command.addAll(List.of(jdk.tool("java"), "-Djava.library.path=" + Project.BUILD.resolve("test"), "-cp",
                 Project.BUILD.resolve("test/workloads") + ":" + Project.BUILD.resolve("tagent.jar")));
         if (jdk.version() >= 21) {
