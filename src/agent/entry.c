@@ -4,7 +4,7 @@
 #include "agent/agent.h"
 #include "agent/reply_file.h"
 #include "base/log.h"
-#include "jvm/tools.h"
+#include "jvm/jvmti_env.h"
 #include "jvm/vm_scopes.h"
 #include "jvm/vm_structs.h"
 
@@ -19,31 +19,31 @@ static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni) {
 }
 
 /* The JVM listens for an attach a little before it is ready for one. */
-static bool open_tools(JavaVM *vm, bool at_launch) {
+static bool open_jvmti(JavaVM *vm, bool at_launch) {
     for (int waited_ms = 0; waited_ms < 10000; waited_ms += 10) {
-        jint result = tools_open(vm, at_launch);
+        jint result = jvmti_env_open_all(vm, at_launch);
         if (at_launch || (result != JNI_OK && result != JNI_EDETACHED))
             return result == JNI_OK;
-        jvmtiEnv *jvmti = tools_of(TOOLS_AGENT);
+        jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_AGENT);
         jvmtiPhase phase;
         if (result == JNI_OK && (*jvmti)->GetPhase(jvmti, &phase) == JVMTI_ERROR_NONE &&
             (phase == JVMTI_PHASE_LIVE || phase == JVMTI_PHASE_DEAD))
             return true;
         poll(NULL, 0, 10);
     }
-    return tools_open(vm, false) == JNI_OK;
+    return jvmti_env_open_all(vm, false) == JNI_OK;
 }
 
 /* Each attach comes here again, with the same statics. */
 static bool load(JavaVM *vm, bool at_launch) {
-    if ((!agent_vm && !vm_structs_load(vm)) || !open_tools(vm, at_launch)) {
+    if ((!agent_vm && !vm_structs_load(vm)) || !open_jvmti(vm, at_launch)) {
         log_error("this JVM is not a HotSpot with JVMTI");
         return false;
     }
     if (agent_vm)
         return true;
     vm_scopes_request_detail();
-    jvmtiEnv *jvmti = tools_of(TOOLS_AGENT);
+    jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_AGENT);
     jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init, .VMDeath = on_vm_death};
     (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);

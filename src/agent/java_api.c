@@ -2,8 +2,8 @@
 
 #include "agent/agent.h"
 #include "base/log.h"
+#include "jvm/jvmti_env.h"
 #include "jvm/thread_object.h"
-#include "jvm/tools.h"
 #include "threads/java_threads.h"
 #include "threads/registry.h"
 
@@ -70,7 +70,7 @@ static void connect_class(JNIEnv *jni, jclass type) {
 }
 
 void java_api_connect(JNIEnv *jni) {
-    jvmtiEnv *jvmti = tools_of(TOOLS_AGENT);
+    jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_AGENT);
     jint count;
     jclass *types;
     if ((*jvmti)->GetLoadedClasses(jvmti, &count, &types) != JVMTI_ERROR_NONE)

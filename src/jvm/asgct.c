@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "jvm/tools.h"
+#include "jvm/jvmti_env.h"
 #include "jvm/vm_structs.h"
 
 static jvmtiEnv *jvmti;
@@ -46,7 +46,7 @@ static void make_ids_of_loaded_classes(JNIEnv *jni) {
 }
 
 static void prepare_jvmti(void) {
-    jvmti = tools_of(TOOLS_ASGCT);
+    jvmti = jvmti_env_of(JVMTI_FOR_ASGCT);
     jvmtiCapabilities capabilities = {.can_get_line_numbers = 1};
     jvmtiEventCallbacks callbacks = {.ClassLoad = on_class_load, .ClassPrepare = on_class_prepare};
     (*jvmti)->AddCapabilities(jvmti, &capabilities);

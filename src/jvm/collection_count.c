@@ -1,7 +1,7 @@
 #include "jvm/collection_count.h"
 
 #include "base/array.h"
-#include "jvm/tools.h"
+#include "jvm/jvmti_env.h"
 #include "jvm/vm_structs.h"
 
 /* Only the JVM's VM thread writes them. */
@@ -25,7 +25,7 @@ static bool enable(jvmtiEnv *jvmti, jvmtiEvent event) {
 
 static bool count_pauses(void) {
     static bool counting;
-    jvmtiEnv *jvmti = tools_of(TOOLS_PAUSES);
+    jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_PAUSES);
     jvmtiCapabilities capabilities = {.can_generate_garbage_collection_events = 1};
     jvmtiEventCallbacks callbacks = {.GarbageCollectionStart = on_pause_start, .GarbageCollectionFinish = on_pause_end};
     if (!counting)

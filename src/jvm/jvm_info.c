@@ -1,10 +1,10 @@
 #include "jvm/jvm_info.h"
 
-#include "jvm/tools.h"
+#include "jvm/jvmti_env.h"
 #include "jvm/vm_structs.h"
 
 const char *jvm_property(const char *name) {
-    jvmtiEnv *jvmti = tools_of(TOOLS_AGENT);
+    jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_AGENT);
     char *value;
     return (*jvmti)->GetSystemProperty(jvmti, name, &value) == JVMTI_ERROR_NONE ? value : NULL;
 }

@@ -7,7 +7,7 @@
 #include <pthread.h>
 
 #include "base/array.h"
-#include "jvm/tools.h"
+#include "jvm/jvmti_env.h"
 #include "jvm/vm_memory.h"
 
 enum {
@@ -54,7 +54,7 @@ static void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *address
 }
 
 static void list_stubs(void) {
-    jvmtiEnv *jvmti = tools_of(TOOLS_STUBS);
+    jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_STUBS);
     jvmtiEventCallbacks callbacks = {.DynamicCodeGenerated = on_stub};
     (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
     stubs.count = 0;

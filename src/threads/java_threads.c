@@ -3,8 +3,8 @@
 #include <sys/prctl.h>
 
 #include "base/clock.h"
+#include "jvm/jvmti_env.h"
 #include "jvm/thread_object.h"
-#include "jvm/tools.h"
 #include "threads/inherited_names.h"
 #include "threads/os_thread.h"
 #include "threads/rename_hook.h"
@@ -123,7 +123,7 @@ static bool list_threads(JNIEnv *jni, struct error *error) {
 bool java_threads_track(JNIEnv *jni, struct error *error) {
     if (tracking)
         return true;
-    jvmti = tools_of(TOOLS_THREADS);
+    jvmti = jvmti_env_of(JVMTI_FOR_THREADS);
     if (!thread_object_load(jvmti, jni, &slot_table.vm_thread_key, error) || !rename_hook_install(jni, error))
         return false;
     inherited_names_note_process();

@@ -7,17 +7,17 @@
 #include <jvmti.h>
 #include <stdbool.h>
 
-enum tools_user {
-    TOOLS_AGENT,
-    TOOLS_THREADS,
-    TOOLS_PAUSES,
-    TOOLS_STUBS,
-    TOOLS_ASGCT,
-    TOOLS_USER_COUNT
+enum jvmti_user {
+    JVMTI_FOR_AGENT,
+    JVMTI_FOR_THREADS,
+    JVMTI_FOR_PAUSES,
+    JVMTI_FOR_STUBS,
+    JVMTI_FOR_ASGCT,
+    JVMTI_USER_COUNT
 };
 
 /* After vm_structs_load. `at_launch`: from Agent_OnLoad. Gives JNI_EDETACHED while the JVM is starting or ending. */
-jint tools_open(JavaVM *vm, bool at_launch);
+jint jvmti_env_open_all(JavaVM *vm, bool at_launch);
 
-/* After tools_open has succeeded. */
-jvmtiEnv *tools_of(enum tools_user user);
+/* After jvmti_env_open_all has succeeded. */
+jvmtiEnv *jvmti_env_of(enum jvmti_user user);
