@@ -20,6 +20,7 @@
 static const struct collector_listener *listener;
 static struct profile *profile;
 static struct name_filter *filter;
+static struct stack_resolver *resolver;
 static int64_t period;
 static int64_t next_second;
 static int64_t last_sample;
@@ -129,7 +130,8 @@ static int64_t work(JNIEnv *jni) {
 void collector_forget_profile(void) {
     lifetimes_forget_profile();
     intake_forget_profile();
-    stack_resolver_forget_profile();
+    if (resolver)
+        stack_resolver_forget_profile(resolver);
 }
 
 static void forget_samples(struct thread *thread, void *unused) {
@@ -150,8 +152,10 @@ bool collector_begin(JNIEnv *jni, const struct options *options, struct profile 
                      const struct collector_listener *to, struct error *error) {
     if (!name_filter_new(&options->filter, &filter, error))
         return false;
-    if (!stack_resolver_prepare(jni, options, error) || !sampler_supplies_get(error)) {
-        stack_resolver_release();
+    resolver = stack_resolver_new(jni, options, error);
+    if (!resolver || !sampler_supplies_get(error)) {
+        stack_resolver_free(resolver);
+        resolver = NULL;
         drop_filter();
         return false;
     }
@@ -168,7 +172,7 @@ bool collector_begin(JNIEnv *jni, const struct options *options, struct profile 
     else
         collector_forget_profile();
     followers_begin(profile, filter, MAX(options->interval, options->wall));
-    intake_begin(options);
+    intake_begin(options, resolver);
 
     sampler.shortest_interval = options->wall ? MIN(options->wall, options->interval) : options->interval;
     period = MIN(20 * NS_PER_MS, 50 * sampler.shortest_interval);
@@ -224,7 +228,8 @@ void collector_end(JNIEnv *jni) {
     registry_visit(forget_samples, NULL);
     registry_keep_ended(false);
     registry_reap_unless_kept(jni);
-    stack_resolver_release();
+    stack_resolver_free(resolver);
+    resolver = NULL;
     sampler_supplies_release();
     profile = NULL;
 }

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "collect/poller.h"
-#include "collect/stack_resolver.h"
 #include "threads/inherited_names.h"
 #include "threads/os_thread.h"
 
@@ -13,12 +12,14 @@ enum {
 };
 
 static const struct options *options;
+static struct stack_resolver *resolver;
 static uint32_t filtered_label = NO_ID;
 static uint32_t stray_label = NO_ID;
 static bool any_selected;
 static struct interner unselected_names;
 
-void intake_begin(const struct options *recording_options) {
+void intake_begin(const struct options *recording_options, struct stack_resolver *recording_resolver) {
+    resolver = recording_resolver;
     options = recording_options;
     any_selected = false;
     interner_free(&unselected_names);
@@ -75,7 +76,7 @@ static int64_t time_within_life(const struct thread *thread, const struct record
     return thread->slot.ended ? MIN(record->time, thread->end) : record->time;
 }
 
-static uint32_t marker_stack(struct profile *profile, const char *marker) {
+static uint32_t marker_stack(struct profile *profile, enum marker marker) {
     uint32_t frame = profile_add_marker(profile, marker);
     return profile_add_stack(profile, &frame, 1);
 }
@@ -85,24 +86,24 @@ static uint32_t find_stack(JNIEnv *jni, const struct record *record, struct foll
     uint32_t *last = &follower->last_stack[record->is_wall];
     if (!follower->is_selected) {
         *last = NO_ID;
-        return marker_stack(profile, "[filtered]");
+        return marker_stack(profile, MARKER_FILTERED);
     }
     /* The stack of one task says nothing of the next. Only an idle thread is known to be where it was. */
     if (follower->renamed_since_stack[record->is_wall] && record->name != RECORD_NAME_IDLE)
         *last = NO_ID;
     follower->renamed_since_stack[record->is_wall] = false;
     if (record->stack == RECORD_STACK_RAW)
-        *last = stack_resolver_resolve(jni, record_raw_stack(record), record->stack_size, profile);
+        *last = stack_resolver_resolve(resolver, jni, record_raw_stack(record), record->stack_size, profile);
     if (record->stack == RECORD_STACK_RAW || (record->stack == RECORD_STACK_LAST && *last != NO_ID))
         return *last;
 
     follower->thread->slot.cpu_when_asleep = 0; /* its next wall sample takes a signal */
     if (record->stack == RECORD_STACK_NO_SIGNAL)
-        return marker_stack(profile, "[signal_blocked]");
+        return marker_stack(profile, MARKER_SIGNAL_BLOCKED);
     if (record->stack != RECORD_STACK_SHED)
-        return marker_stack(profile, "[stack_not_taken]");
+        return marker_stack(profile, MARKER_STACK_NOT_TAKEN);
     counter_add(COUNTER_STACKS_SHED, 1);
-    return marker_stack(profile, "[collector_behind]");
+    return marker_stack(profile, MARKER_COLLECTOR_BEHIND);
 }
 
 static uint32_t label_without_thread(uint32_t *kept, const char *words, struct profile *profile) {
@@ -135,7 +136,7 @@ static bool describe_sample(JNIEnv *jni, const struct record *record, struct pro
         counter_add(COUNTER_SAMPLES_STRAY, 1);
         sample->time = record->time;
         sample->key.label = label_without_thread(&stray_label, "unknown thread", profile);
-        sample->key.stack = marker_stack(profile, "[signal_blocked]");
+        sample->key.stack = marker_stack(profile, MARKER_SIGNAL_BLOCKED);
         return true;
     }
     struct thread *thread = find_thread(record);

@@ -3,12 +3,13 @@
 
 #include <jni.h>
 
+#include "collect/stack_resolver.h"
 #include "options/options.h"
 #include "profile/profile.h"
 #include "signal/record.h"
 
 /* The options must live until the recording stops. */
-void intake_begin(const struct options *options);
+void intake_begin(const struct options *options, struct stack_resolver *resolver);
 
 /* Forgets every id, because the next sample goes into a new profile. */
 void intake_forget_profile(void);

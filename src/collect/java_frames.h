@@ -3,8 +3,25 @@
 
 #include <jni.h>
 
+#include "base/map.h"
+#include "jvm/stub_names.h"
+#include "jvm/vm_methods.h"
+#include "jvm/vm_scopes.h"
 #include "profile/profile.h"
 #include "signal/raw_stack.h"
+
+/* A zeroed one is empty. */
+struct java_frames {
+    ARRAY(struct known_method) methods;
+    struct map method_by_address; /* Method* or jmethodID -> index */
+    struct map frame_by_site;     /* method index, type, bci -> frame id */
+    struct map frames_by_place;   /* compile id, offset -> start and count in place_frames */
+    struct map stub_by_pc;        /* -> frame id */
+    ARRAY(uint32_t) place_frames;
+    struct stub_names stubs;
+    struct method_names names;   /* of the method that was read last */
+    struct compiled_place place; /* that was read last */
+};
 
 /* A stack under construction, the leaf first. Frames beyond the capacity are dropped. */
 struct frame_list {
@@ -24,13 +41,15 @@ struct java_sample {
 };
 
 void frame_list_add(struct frame_list *list, uint32_t id);
-void frame_list_add_gap(struct frame_list *list, struct profile *profile, const char *marker);
+void frame_list_add_gap(struct frame_list *list, struct profile *profile, enum marker marker);
 
-void java_frames_add(struct frame_list *list, struct java_sample sample, const struct raw_frame *frames, size_t count);
+void java_frames_add(struct java_frames *cache, struct frame_list *list, struct java_sample sample,
+                     const struct raw_frame *frames, size_t count);
 
 /* With `jni`, names come from JVMTI. Without, they come from the JVM's metadata, which is safer. */
-void java_frames_add_asgct(struct frame_list *list, struct java_sample sample, const struct asgct_frame *frames,
-                           size_t count, JNIEnv *jni);
+void java_frames_add_asgct(struct java_frames *cache, struct frame_list *list, struct java_sample sample,
+                           const struct asgct_frame *frames, size_t count, JNIEnv *jni);
 
-/* Frees everything, ids of the profile included. */
-void java_frames_forget(void);
+/* Forgets every id of the profile. */
+void java_frames_forget(struct java_frames *cache);
+void java_frames_free(struct java_frames *cache);

@@ -5,10 +5,8 @@
 #include "collect/stack_comparison.h"
 #include "jvm/asgct.h"
 #include "jvm/collection_count.h"
-#include "jvm/stub_names.h"
 #include "jvm/unloaded_classes.h"
 #include "jvm/vm_memory.h"
-#include "jvm/vm_scopes.h"
 #include "jvm/walker_layout.h"
 #include "native/unwinder.h"
 #include "signal/stack_capture.h"
@@ -18,15 +16,17 @@ enum {
     MAX_STUBS_AND_MARKERS = 512
 };
 
+struct stack_resolver {
+    struct capture_setup setup;
+    struct java_frames java;
+    size_t capacity;      /* of a stack, without the marker at its root */
+    uint32_t frame_ids[]; /* room for two stacks: the second is for comparing */
+};
+
+/* Facts about the JVM, learned once. The handler reads the layout. */
 static struct hotspot_layout layout;
 static struct layout_lookup lookup;
 static bool layout_loaded, chunks_loaded;
-static struct capture_setup setup;
-static uint32_t *frame_ids; /* room for two stacks: the second is for comparing */
-
-static size_t stack_capacity(void) {
-    return setup.depth + MAX_NATIVE_DEPTH + MAX_STUBS_AND_MARKERS;
-}
 
 static bool load_layout(void) {
     if (!layout_loaded) {
@@ -42,27 +42,34 @@ static bool load_layout(void) {
     return layout_is_whole(&lookup);
 }
 
-bool stack_resolver_prepare(JNIEnv *jni, const struct options *options, struct error *error) {
+struct stack_resolver *stack_resolver_new(JNIEnv *jni, const struct options *options, struct error *error) {
     bool is_known = load_layout();
     if (!is_known && options->walker != WALKER_ASGCT)
         log_warn("the stack walker does not know this JVM's %s, so stacks come from AsyncGetCallTrace", lookup.missing);
-    setup = (struct capture_setup){
-        .layout = is_known ? &layout : NULL,
-        .walks = is_known && options->walker != WALKER_ASGCT,
-        .depth = (uint32_t)options->jstackdepth,
+    size_t capacity = (size_t)options->jstackdepth + MAX_NATIVE_DEPTH + MAX_STUBS_AND_MARKERS;
+    struct stack_resolver *resolver = malloc(sizeof *resolver + 2 * (capacity + 1) * sizeof(uint32_t));
+    if (!resolver) {
+        error_no_memory(error);
+        return NULL;
+    }
+    *resolver = (struct stack_resolver){
+        .setup.layout = is_known ? &layout : NULL,
+        .setup.walks = is_known && options->walker != WALKER_ASGCT,
+        .setup.depth = (uint32_t)options->jstackdepth,
+        .capacity = capacity,
     };
-    free(frame_ids);
-    frame_ids = malloc(2 * (stack_capacity() + 1) * sizeof *frame_ids);
-    if (!frame_ids)
-        return error_no_memory(error);
-    if ((!is_known || options->walker != WALKER_VM) && !asgct_start(jni, &setup.asgct, error))
-        return false;
-    stack_capture_configure(&setup);
-    return true;
+    if (!is_known || options->walker != WALKER_VM) {
+        if (!asgct_start(jni, &resolver->setup.asgct, error)) {
+            free(resolver);
+            return NULL;
+        }
+    }
+    stack_capture_configure(&resolver->setup);
+    return resolver;
 }
 
-static struct frame_list new_list(uint32_t *ids) {
-    return (struct frame_list){.ids = ids, .capacity = stack_capacity(), .java_limit = setup.depth};
+static struct frame_list new_list(const struct stack_resolver *resolver, uint32_t *ids) {
+    return (struct frame_list){.ids = ids, .capacity = resolver->capacity, .java_limit = resolver->setup.depth};
 }
 
 static struct unwind_result add_native_frames(struct frame_list *list, const struct raw_native_stack *native,
@@ -93,35 +100,35 @@ static void notice_virtual_threads(JNIEnv *jni, const struct raw_frame *frames, 
     }
 }
 
-/* Why the stack does not reach the thread's entry, or NULL if it does. */
-static const char *failure_marker(const struct raw_stack *stack, bool has_java_frames, enum unwind_end native_end) {
+/* Why a stack does not reach the thread's entry. */
+static enum marker failure_marker(const struct raw_stack *stack, bool was_walked) {
     if (stack->outcome == WALK_BROKEN)
-        return "[broken_stack]";
+        return MARKER_BROKEN_STACK;
     if (stack->outcome == WALK_NO_CALLER)
-        return "[unknown_caller]";
+        return MARKER_UNKNOWN_CALLER;
     if (stack->outcome == WALK_OTHER_STACK)
-        return "[foreign_stack]";
-    if (has_java_frames || native_end == UNWIND_ROOT)
-        return NULL;
-    return !setup.walks && stack->asgct_error < 0 ? asgct_error_marker(stack->asgct_error) : "[unknown_native]";
+        return MARKER_FOREIGN_STACK;
+    return !was_walked && stack->asgct_error < 0 ? asgct_error_marker(stack->asgct_error) : MARKER_UNKNOWN_NATIVE;
 }
 
-static void compare_with_asgct(const struct frame_list *walked, struct java_sample sample,
-                               const struct asgct_frame *frames, size_t count) {
-    struct frame_list reference = new_list(frame_ids + stack_capacity() + 1);
-    java_frames_add_asgct(&reference, sample, frames, count, NULL);
+static void compare_with_asgct(struct stack_resolver *resolver, const struct frame_list *walked,
+                               struct java_sample sample, const struct asgct_frame *frames, size_t count) {
+    struct frame_list reference = new_list(resolver, resolver->frame_ids + resolver->capacity + 1);
+    java_frames_add_asgct(&resolver->java, &reference, sample, frames, count, NULL);
     if (!reference.has_gap && !reference.is_cut && !walked->is_cut)
         stack_comparison_check(sample.profile, (struct stack){walked->ids, walked->count},
                                (struct stack){reference.ids, reference.count});
 }
 
-uint32_t stack_resolver_resolve(JNIEnv *jni, const void *raw, size_t size, struct profile *profile) {
+uint32_t stack_resolver_resolve(struct stack_resolver *resolver, JNIEnv *jni, const void *raw, size_t size,
+                                struct profile *profile) {
+    bool walks = resolver->setup.walks;
     struct raw_stack stack = *(const struct raw_stack *)raw;
     const struct raw_frame *frames = (const struct raw_frame *)((const struct raw_stack *)raw + 1);
     const struct asgct_frame *asgct_frames = (const struct asgct_frame *)(frames + stack.frame_count);
     const struct raw_native_stack *copy = (const struct raw_native_stack *)(asgct_frames + stack.asgct_count);
     struct java_sample sample = {profile, stack.collections, layout.collections};
-    struct frame_list list = new_list(frame_ids);
+    struct frame_list list = new_list(resolver, resolver->frame_ids);
     vm_memory_refresh();
 
     struct unwind_result native = {.end = UNWIND_LEFT_LIBRARIES};
@@ -131,24 +138,25 @@ uint32_t stack_resolver_resolve(JNIEnv *jni, const void *raw, size_t size, struc
         stack.frame_count = 0;
         stack.outcome = WALK_NO_CALLER;
     }
-    bool has_java_frames = setup.walks ? stack.frame_count > 0 : stack.asgct_count > 0;
+    bool has_java_frames = walks ? stack.frame_count > 0 : stack.asgct_count > 0;
     if (has_java_frames && native.end != UNWIND_LEFT_LIBRARIES)
-        frame_list_add_gap(&list, profile, "[unknown_native]");
-    if (setup.walks)
-        java_frames_add(&list, sample, frames, stack.frame_count);
+        frame_list_add_gap(&list, profile, MARKER_UNKNOWN_NATIVE);
+    if (walks)
+        java_frames_add(&resolver->java, &list, sample, frames, stack.frame_count);
     else
-        java_frames_add_asgct(&list, sample, asgct_frames, stack.asgct_count, setup.layout ? NULL : jni);
+        java_frames_add_asgct(&resolver->java, &list, sample, asgct_frames, stack.asgct_count,
+                              resolver->setup.layout ? NULL : jni);
     if (list.has_gap)
         notice_virtual_threads(jni, frames, stack.frame_count);
-    if (setup.walks && stack.asgct_count > 0)
-        compare_with_asgct(&list, sample, asgct_frames, stack.asgct_count);
+    if (walks && stack.asgct_count > 0)
+        compare_with_asgct(resolver, &list, sample, asgct_frames, stack.asgct_count);
 
-    const char *failure = failure_marker(&stack, has_java_frames, native.end);
+    bool is_whole = stack.outcome == WALK_COMPLETE && (has_java_frames || native.end == UNWIND_ROOT);
     if (list.is_cut || stack.outcome == WALK_TRUNCATED) {
-        list.ids[list.count++] = profile_add_marker(profile, "[truncated]");
+        list.ids[list.count++] = profile_add_marker(profile, MARKER_TRUNCATED);
         counter_add(COUNTER_WALKS_TRUNCATED, 1);
-    } else if (failure) {
-        list.ids[list.count++] = profile_add_marker(profile, failure);
+    } else if (!is_whole) {
+        list.ids[list.count++] = profile_add_marker(profile, failure_marker(&stack, walks));
         counter_add(COUNTER_WALKS_FAILED, 1);
     }
     if (list.has_gap)
@@ -156,21 +164,20 @@ uint32_t stack_resolver_resolve(JNIEnv *jni, const void *raw, size_t size, struc
     return profile_add_stack(profile, list.ids, list.count);
 }
 
-void stack_resolver_forget_profile(void) {
-    java_frames_forget();
+void stack_resolver_forget_profile(struct stack_resolver *resolver) {
+    java_frames_forget(&resolver->java);
     unwinder_forget_profile();
 }
 
-void stack_resolver_release(void) {
-    if (setup.walks && setup.asgct.function)
-        stack_comparison_report();
-    setup.asgct.function = NULL;
-    asgct_stop();
-    java_frames_forget();
-    stub_names_release();
-    vm_scopes_release();
-    vm_methods_release();
+void stack_resolver_free(struct stack_resolver *resolver) {
+    if (!resolver)
+        return;
+    if (resolver->setup.asgct.function) {
+        asgct_stop();
+        if (resolver->setup.walks)
+            stack_comparison_report();
+    }
+    java_frames_free(&resolver->java);
     unwinder_release();
-    free(frame_ids);
-    frame_ids = NULL;
+    free(resolver);
 }

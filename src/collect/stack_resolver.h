@@ -1,4 +1,4 @@
-/* Turns raw stacks into stacks of a profile. There is one resolver. Collector thread only. */
+/* Turns the raw stacks of one recording into stacks of a profile. One exists at a time. Collector thread only. */
 #pragma once
 
 #include <jni.h>
@@ -6,14 +6,17 @@
 #include "options/options.h"
 #include "profile/profile.h"
 
-/* Before the timers start, in the live phase: applies `walker` and `jstackdepth`. */
-bool stack_resolver_prepare(JNIEnv *jni, const struct options *options, struct error *error);
+struct stack_resolver;
+
+/* Before the timers start, in the live phase: applies `walker` and `jstackdepth` to the handler. NULL on failure. */
+struct stack_resolver *stack_resolver_new(JNIEnv *jni, const struct options *options, struct error *error);
 
 /* `raw` is 8-byte aligned. A failed walk gives a stack with a marker, and is counted. */
-uint32_t stack_resolver_resolve(JNIEnv *jni, const void *raw, size_t size, struct profile *profile);
+uint32_t stack_resolver_resolve(struct stack_resolver *resolver, JNIEnv *jni, const void *raw, size_t size,
+                                struct profile *profile);
 
 /* Forgets every id of the profile, because the next sample goes into a new one. */
-void stack_resolver_forget_profile(void);
+void stack_resolver_forget_profile(struct stack_resolver *resolver);
 
-/* After the timers stopped and the last sample was resolved: frees caches, turns events off. */
-void stack_resolver_release(void);
+/* After the timers stopped and the last sample was resolved. It turns its JVMTI events off. NULL is allowed. */
+void stack_resolver_free(struct stack_resolver *resolver);

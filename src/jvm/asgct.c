@@ -1,6 +1,5 @@
 #include "jvm/asgct.h"
 
-#include "base/array.h"
 #include "base/text.h"
 #include "jvm/jvmti_env.h"
 #include "jvm/vm_structs.h"
@@ -124,12 +123,7 @@ int asgct_method_line(jmethodID method, int bci) {
     return best.line_number;
 }
 
-const char *asgct_error_marker(int error) {
-    /* HotSpot's reasons, from -1 down. */
-    static const char *const markers[] = {
-        "[no_class_load]",     "[GC_active]",     "[unknown_not_Java]", "[not_walkable_not_Java]", "[unknown_Java]",
-        "[not_walkable_Java]", "[unknown_state]", "[thread_exit]",      "[deoptimization]",        "[safepoint]",
-    };
-    size_t index = -(long)error - 1;
-    return index < COUNT_OF(markers) ? markers[index] : "[unknown_state]";
+enum marker asgct_error_marker(int error) {
+    long marker = MARKER_ASGCT_NO_CLASS_LOAD - (error + 1L);
+    return marker <= MARKER_ASGCT_SAFEPOINT ? (enum marker)marker : MARKER_ASGCT_UNKNOWN_STATE;
 }

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "jvm/vm_methods.h"
+#include "profile/marker.h"
 #include "signal/stack_capture.h"
 
 /* Fills in `setup`, and makes jmethodIDs for all classes, now and until asgct_stop. */
@@ -18,4 +19,4 @@ bool asgct_method_names(JNIEnv *jni, jmethodID method, struct method_names *name
 int asgct_method_line(jmethodID method, int bci);
 
 /* The marker for a negative frame count. */
-const char *asgct_error_marker(int error);
+enum marker asgct_error_marker(int error);

@@ -6,13 +6,11 @@
 
 #include <pthread.h>
 
-#include "base/array.h"
 #include "jvm/jvmti_env.h"
 #include "jvm/vm_memory.h"
 
 enum {
-    MAX_NAME = 64,
-    MAX_SHARED_BLOBS = 16
+    MAX_NAME = 64
 };
 
 struct stub {
@@ -21,18 +19,20 @@ struct stub {
 };
 
 static int name_field;
-static ARRAY(struct stub) stubs;
-static uintptr_t listed_blobs[MAX_SHARED_BLOBS];
-static size_t listed_count;
-static pthread_t listing_thread;
+
+/* How the JVM's callback finds who asked. */
+static struct {
+    pthread_t thread;
+    struct stub_names *names;
+} listing;
 
 void stub_names_load(struct layout_lookup *lookup) {
     name_field = layout_offset(lookup, "CodeBlob", "_name");
 }
 
-void stub_names_release(void) {
-    ARRAY_FREE(&stubs);
-    listed_count = 0;
+void stub_names_free(struct stub_names *names) {
+    ARRAY_FREE(&names->stubs);
+    names->listed_count = 0;
 }
 
 static bool starts_with(const char *text, const char *prefix) {
@@ -46,45 +46,46 @@ static bool holds_many_stubs(const char *blob_name) {
 /* Code that other threads generate while the event is on is reported on those threads. */
 static void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *address, jint length) {
     (void)env;
-    if (!pthread_equal(pthread_self(), listing_thread) || holds_many_stubs(name) || starts_with(name, "I2C/C2I"))
+    if (!pthread_equal(pthread_self(), listing.thread) || holds_many_stubs(name) || starts_with(name, "I2C/C2I"))
         return;
     struct stub stub = {(uintptr_t)address, (uintptr_t)address + length, ""};
     memcpy(stub.name, name, strnlen(name, MAX_NAME - 1));
-    (void)ARRAY_PUSH(&stubs, stub); /* without it, the blob's name stands in */
+    (void)ARRAY_PUSH(&listing.names->stubs, stub); /* without it, the blob's name stands in */
 }
 
-static void list_stubs(void) {
+static void list_stubs(struct stub_names *names) {
     jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_STUBS);
     jvmtiEventCallbacks callbacks = {.DynamicCodeGenerated = on_stub};
     (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
-    stubs.count = 0;
-    listing_thread = pthread_self();
+    names->stubs.count = 0;
+    listing.names = names;
+    listing.thread = pthread_self();
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_DYNAMIC_CODE_GENERATED, NULL);
     (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, JVMTI_EVENT_DYNAMIC_CODE_GENERATED, NULL);
 }
 
-static const char *find_listed(uintptr_t pc) {
-    for (size_t i = 0; i < stubs.count; i++)
-        if (pc >= stubs.items[i].start && pc < stubs.items[i].end)
-            return stubs.items[i].name;
+static const char *find_listed(const struct stub_names *names, uintptr_t pc) {
+    for (size_t i = 0; i < names->stubs.count; i++)
+        if (pc >= names->stubs.items[i].start && pc < names->stubs.items[i].end)
+            return names->stubs.items[i].name;
     return NULL;
 }
 
 /* Listing walks the whole code cache under a lock, so each blob may cause it once. */
-static const char *find_in_shared_blob(uintptr_t blob, uintptr_t pc) {
-    const char *name = find_listed(pc);
-    if (name || listed_count == MAX_SHARED_BLOBS)
+static const char *find_in_shared_blob(struct stub_names *names, uintptr_t blob, uintptr_t pc) {
+    const char *name = find_listed(names, pc);
+    if (name || names->listed_count == COUNT_OF(names->listed_blobs))
         return name;
-    for (size_t i = 0; i < listed_count; i++)
-        if (listed_blobs[i] == blob)
+    for (size_t i = 0; i < names->listed_count; i++)
+        if (names->listed_blobs[i] == blob)
             return NULL;
-    listed_blobs[listed_count++] = blob;
-    list_stubs();
-    return find_listed(pc);
+    names->listed_blobs[names->listed_count++] = blob;
+    list_stubs(names);
+    return find_listed(names, pc);
 }
 
-bool stub_name(uintptr_t blob, uintptr_t pc, struct buffer *name) {
+bool stub_name(struct stub_names *names, uintptr_t blob, uintptr_t pc, struct buffer *name) {
     char own[MAX_NAME] = "";
     uintptr_t address = vm_memory_pointer(blob + name_field);
     for (size_t i = 0; i < MAX_NAME - 1; i++) {
@@ -93,7 +94,9 @@ bool stub_name(uintptr_t blob, uintptr_t pc, struct buffer *name) {
         if (own[i] == '\0')
             break;
     }
-    const char *listed = holds_many_stubs(own) ? find_in_shared_blob(blob, pc) : NULL;
+    const char *listed = NULL;
+    if (holds_many_stubs(own))
+        listed = find_in_shared_blob(names, blob, pc);
     buffer_clear(name);
     buffer_append_string(name, listed ? listed : own);
     return name->length > 0 && !name->failed;

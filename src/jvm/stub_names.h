@@ -4,11 +4,19 @@
  */
 #pragma once
 
+#include "base/array.h"
 #include "base/buffer.h"
 #include "jvm/layout_lookup.h"
 
+/* What JVMTI has listed so far. A zeroed one is empty. */
+struct stub_names {
+    ARRAY(struct stub) stubs;
+    uintptr_t listed_blobs[16];
+    size_t listed_count;
+};
+
 void stub_names_load(struct layout_lookup *lookup);
-void stub_names_release(void);
+void stub_names_free(struct stub_names *names);
 
 /* Replaces the content of `name`. False if the blob is gone. */
-bool stub_name(uintptr_t blob, uintptr_t pc, struct buffer *name);
+bool stub_name(struct stub_names *names, uintptr_t blob, uintptr_t pc, struct buffer *name);

@@ -63,3 +63,11 @@ uintptr_t vm_memory_pointer(uintptr_t address) {
     uintptr_t value;
     return vm_memory_read(&value, address, sizeof value) ? value : 0;
 }
+
+void *vm_memory_copy(uintptr_t address, size_t size) {
+    void *copy = size > 0 ? malloc(size) : NULL;
+    if (copy && vm_memory_read(copy, address, size))
+        return copy;
+    free(copy);
+    return NULL;
+}

@@ -16,3 +16,6 @@ bool vm_memory_read(void *to, uintptr_t from, size_t size);
 
 /* 0 if it cannot be read. */
 uintptr_t vm_memory_pointer(uintptr_t address);
+
+/* The caller frees the copy. NULL if it is empty or cannot be read, or memory ran out. */
+void *vm_memory_copy(uintptr_t address, size_t size);

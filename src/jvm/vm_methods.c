@@ -22,8 +22,6 @@ static struct {
     bool avoids_zero;
 } layout;
 
-static struct buffer copy;
-
 void vm_methods_load(struct layout_lookup *lookup) {
     layout.const_method = layout_offset(lookup, "Method", "_constMethod");
     layout.constants = layout_offset(lookup, "ConstMethod", "_constants");
@@ -45,29 +43,18 @@ void vm_methods_load(struct layout_lookup *lookup) {
         layout_note_missing(lookup, "ConstMethod", NULL);
 }
 
-void vm_methods_release(void) {
-    buffer_free(&copy);
-}
-
 static uint16_t short_at(const void *bytes, int offset) {
     uint16_t value;
     memcpy(&value, (const char *)bytes + offset, sizeof value);
     return value;
 }
 
-static bool read_copy(uintptr_t address, size_t size) {
-    buffer_clear(&copy);
-    return buffer_reserve(&copy, size) && vm_memory_read(copy.bytes, address, size);
-}
-
-/* The text holds until the next read. */
-static bool read_symbol(uintptr_t symbol, struct text *text) {
-    uint16_t length;
-    if (!vm_memory_read(&length, symbol + layout.symbol_length, sizeof length) || length == 0 ||
-        !read_copy(symbol + layout.symbol_body, length))
-        return false;
-    *text = (struct text){copy.bytes, length};
-    return true;
+/* The caller frees the copy. NULL on failure. */
+static char *read_symbol(uintptr_t symbol_field, uint16_t *length) {
+    uintptr_t symbol = vm_memory_pointer(symbol_field);
+    if (!vm_memory_read(length, symbol + layout.symbol_length, sizeof *length))
+        return NULL;
+    return vm_memory_copy(symbol + layout.symbol_body, *length);
 }
 
 uintptr_t vm_method_of_id(jmethodID id) {
@@ -110,27 +97,27 @@ bool vm_method_read(uintptr_t address, struct vm_method *method) {
         return false;
     method->holder = load_word(fields + layout.pool_holder);
     /* Generated classes of one shape get the very addresses of their unloaded forerunners, so the text must count. */
-    struct text holder;
-    if (!read_symbol(vm_memory_pointer(method->holder + layout.class_name), &holder))
+    uint16_t length;
+    char *holder = read_symbol(method->holder + layout.class_name, &length);
+    if (!holder)
         return false;
-    uint64_t parts[] = {hash_bytes(holder.bytes, holder.length),
-                        method->code,
-                        method->constants,
-                        method->code_size,
-                        method->name_index,
-                        method->signature_index};
+    uint64_t parts[] = {hash_bytes(holder, length), method->code,       method->constants,
+                        method->code_size,          method->name_index, method->signature_index};
+    free(holder);
     method->identity = hash_bytes(parts, sizeof parts);
     return true;
 }
 
 static bool read_name(uintptr_t symbol_field, struct buffer *out) {
-    struct text text;
-    buffer_clear(out);
+    uint16_t length;
+    char *name = read_symbol(symbol_field, &length);
     /* Modified UTF-8 has no NUL, but freed memory mostly does. */
-    if (!read_symbol(vm_memory_pointer(symbol_field), &text) || memchr(text.bytes, '\0', text.length))
-        return false;
-    text_append_modified_utf8(out, text);
-    return !out->failed;
+    bool is_text = name && !memchr(name, '\0', length);
+    buffer_clear(out);
+    if (is_text)
+        text_append_modified_utf8(out, (struct text){name, length});
+    free(name);
+    return is_text && !out->failed;
 }
 
 bool vm_method_names(const struct vm_method *method, struct method_names *names) {
@@ -150,15 +137,16 @@ bool vm_method_names(const struct vm_method *method, struct method_names *names)
  * The table follows the bytecodes. An entry is a step in bci and line: five and three bits of one byte, or 0xff and two
  * integers. Entries need not be in order.
  */
-int vm_method_line(const struct vm_method *method, int bci) {
-    if (method->tables_size == 0 || !read_copy(method->code + method->code_size, method->tables_size))
-        return 0;
-    const uint8_t *table = (const uint8_t *)copy.bytes;
-    struct compressed_stream stream = {table, table + method->tables_size, layout.avoids_zero};
+static int find_line(struct compressed_stream stream, int bci) {
     int64_t entry_bci = 0, entry_line = 0, best_bci = -1, best_line = 0;
     for (uint8_t step = stream_read_byte(&stream); step != 0; step = stream_read_byte(&stream)) {
-        entry_bci += step == 0xff ? stream_read_signed(&stream) : step >> 3;
-        entry_line += step == 0xff ? stream_read_signed(&stream) : step & 7;
+        if (step == 0xff) {
+            entry_bci += stream_read_signed(&stream);
+            entry_line += stream_read_signed(&stream);
+        } else {
+            entry_bci += step >> 3;
+            entry_line += step & 7;
+        }
         if (entry_bci == bci)
             return (uint16_t)entry_line;
         if (entry_bci < bci && entry_bci >= best_bci) {
@@ -167,4 +155,13 @@ int vm_method_line(const struct vm_method *method, int bci) {
         }
     }
     return (uint16_t)best_line;
+}
+
+int vm_method_line(const struct vm_method *method, int bci) {
+    uint8_t *table = vm_memory_copy(method->code + method->code_size, method->tables_size);
+    if (!table)
+        return 0;
+    int line = find_line((struct compressed_stream){table, table + method->tables_size, layout.avoids_zero}, bci);
+    free(table);
+    return line;
 }

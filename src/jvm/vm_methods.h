@@ -30,7 +30,6 @@ struct method_names {
 
 /* The other functions work only if the look-up is whole afterwards. */
 void vm_methods_load(struct layout_lookup *lookup);
-void vm_methods_release(void);
 
 /* 0 if the method is gone. */
 uintptr_t vm_method_of_id(jmethodID id);

@@ -4,7 +4,6 @@
  */
 #include "jvm/vm_scopes.h"
 
-#include "base/buffer.h"
 #include "jvm/compressed_stream.h"
 #include "jvm/vm_memory.h"
 #include "jvm/vm_structs.h"
@@ -32,8 +31,6 @@ static struct {
 struct debug_info {
     uintptr_t pcs, pcs_end, scopes, metadata, code;
 };
-
-static struct buffer pc_descs;
 
 static int offset_if(bool present, struct layout_lookup *lookup, const char *types, const char *field) {
     return present ? layout_offset(lookup, types, field) : -1;
@@ -63,10 +60,6 @@ void vm_scopes_load(const struct hotspot_layout *walker, struct layout_lookup *l
         layout_note_missing(lookup, "nmethod", NULL);
 }
 
-void vm_scopes_release(void) {
-    buffer_free(&pc_descs);
-}
-
 /* `header` is a copy of the start of `nmethod`. */
 static struct debug_info locate_debug_info(uintptr_t nmethod, uintptr_t header) {
     uintptr_t base = layout.immutable_data >= 0 ? load_word(header + layout.immutable_data) : nmethod;
@@ -91,21 +84,22 @@ static struct debug_info locate_debug_info(uintptr_t nmethod, uintptr_t header) 
 /* A PcDesc describes the code that ends at its pc. Gives 0 for code without a scope. */
 static uint32_t find_scope(const struct debug_info *info, uintptr_t pc) {
     size_t size = info->pcs_end - info->pcs;
-    buffer_clear(&pc_descs);
-    if (size == 0 || size > MAX_PC_DESCS_SIZE || !buffer_reserve(&pc_descs, size) ||
-        !vm_memory_read(pc_descs.bytes, info->pcs, size))
+    char *descs = size <= MAX_PC_DESCS_SIZE ? vm_memory_copy(info->pcs, size) : NULL;
+    if (!descs)
         return 0;
     size_t count = size / layout.pc_desc_size;
     size_t low = 0;
     for (size_t high = count; low < high;) {
         size_t middle = (low + high) / 2;
-        uintptr_t desc = (uintptr_t)pc_descs.bytes + middle * layout.pc_desc_size;
+        uintptr_t desc = (uintptr_t)descs + middle * layout.pc_desc_size;
         if (load_int(desc + layout.pc_desc_pc) < (intptr_t)(pc - info->code))
             low = middle + 1;
         else
             high = middle;
     }
-    return low < count ? load_int((uintptr_t)pc_descs.bytes + low * layout.pc_desc_size + layout.pc_desc_scope) : 0;
+    uint32_t scope = low < count ? load_int((uintptr_t)descs + low * layout.pc_desc_size + layout.pc_desc_scope) : 0;
+    free(descs);
+    return scope;
 }
 
 static bool read_scopes(const struct debug_info *info, uint32_t offset, struct compiled_place *place) {
@@ -141,9 +135,10 @@ bool vm_scopes_read(const struct raw_frame *frame, struct compiled_place *place)
 
     struct debug_info info = locate_debug_info(frame->address, header);
     struct scope own = {.method = load_word(header + layout.walker->nmethod.method)};
+    uint32_t innermost = frame->offset > 0 ? find_scope(&info, frame->address + frame->offset) : 0;
+    bool is_read = read_scopes(&info, innermost, place);
     /* Freed debug information is unlikely to lead back to the nmethod's own method. */
-    if (frame->offset == 0 || !read_scopes(&info, find_scope(&info, frame->address + frame->offset), place) ||
-        place->scopes.count == 0 || place->scopes.items[place->scopes.count - 1].method != own.method) {
+    if (!is_read || place->scopes.count == 0 || place->scopes.items[place->scopes.count - 1].method != own.method) {
         place->scopes.count = 0;
         if (!ARRAY_PUSH(&place->scopes, own))
             return false;

@@ -21,7 +21,6 @@ struct compiled_place {
 
 /* vm_scopes_read works only if the look-up is whole afterwards. `walker` must outlive this module. */
 void vm_scopes_load(const struct hotspot_layout *walker, struct layout_lookup *lookup);
-void vm_scopes_release(void);
 
 /* Gives at least one scope, or false if the code is gone. */
 bool vm_scopes_read(const struct raw_frame *frame, struct compiled_place *place);

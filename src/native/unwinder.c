@@ -185,7 +185,7 @@ uint32_t unwinder_frame(uintptr_t pc, struct profile *profile) {
     follow_libraries();
     struct library *library = libraries_find(&libraries, pc);
     if (!library)
-        return profile_add_marker(profile, "[unknown]");
+        return profile_add_marker(profile, MARKER_UNKNOWN);
     /* A function is sampled at many addresses, but its name is read and demangled once. */
     uintptr_t start = library_function_start(library, pc);
     frame = start ? recall(start).frame : NO_ID;

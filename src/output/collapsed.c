@@ -94,7 +94,7 @@ static void append_line(struct buffer *out, const struct view *view, const struc
     if (trace->name != NO_ID)
         append_thread(out, view, &view->names.items[trace->name]);
     else if (trace->depth == 0)
-        buffer_append_string(out, "[no_frames]");
+        buffer_append_string(out, marker_name(MARKER_NO_FRAMES));
     for (size_t i = 0; i < trace->depth; i++) {
         struct extent extent = escaped->by_text[trace->frames[i]];
         if (i > 0 || trace->name != NO_ID)

@@ -56,7 +56,7 @@ void function_append_text(struct buffer *out, const struct profile *profile, uin
     struct text holder = profile_text(profile, function->holder);
     struct text name = profile_text(profile, function->name);
     if (function->kind == FUNCTION_NATIVE && name.length == 0) {
-        append(out, holder.length > 0 ? holder : text_of("[unknown]"));
+        append(out, holder.length > 0 ? holder : text_of(marker_name(MARKER_UNKNOWN)));
         return;
     }
     if (holder.length > 0 && function->kind != FUNCTION_NATIVE) {

@@ -31,8 +31,8 @@ static uint32_t intern_tally(struct profile *profile, const struct tally_key *ke
 
 static bool add_placeholders(struct profile *profile) {
     /* The NUL keeps this text apart from a thread that really has the name; the length then hides it. */
-    static const char words[] = "[memlimit reached]";
-    if (interner_add(&profile->texts, words, sizeof words) == NO_ID)
+    const char *words = marker_name(MARKER_MEMLIMIT);
+    if (interner_add(&profile->texts, words, strlen(words) + 1) == NO_ID)
         return false;
     profile->texts.entries.items[PROFILE_OVERFLOW].length--;
     profile->empty_text = interner_add(&profile->texts, "", 0);
@@ -120,8 +120,9 @@ uint32_t profile_add_frame(struct profile *profile, struct frame frame) {
     return intern(&profile->frames, &frame, sizeof frame, has_room_for_stacks(profile));
 }
 
-uint32_t profile_add_marker(struct profile *profile, const char *name) {
-    uint32_t function = profile_add_function(profile, FUNCTION_MARKER, text_of(""), text_of(name), text_of(""));
+uint32_t profile_add_marker(struct profile *profile, enum marker marker) {
+    struct text name = text_of(marker_name(marker));
+    uint32_t function = profile_add_function(profile, FUNCTION_MARKER, text_of(""), name, text_of(""));
     return profile_add_frame(profile, (struct frame){.function = function, .type = FRAME_NATIVE});
 }
 

@@ -15,6 +15,7 @@
 #include "base/array.h"
 #include "base/counters.h"
 #include "base/interner.h"
+#include "profile/marker.h"
 #include "profile/timeline.h"
 
 enum {
@@ -189,7 +190,7 @@ uint32_t profile_add_label(struct profile *profile, struct label label);
 uint32_t profile_import_stack(struct profile *profile, const struct profile *from, uint32_t stack);
 
 /* The frame of a FUNCTION_MARKER. */
-uint32_t profile_add_marker(struct profile *profile, const char *name);
+uint32_t profile_add_marker(struct profile *profile, enum marker marker);
 
 /* Past the limit the sample's stack, and then its label, become PROFILE_OVERFLOW, in `sample` too. */
 void profile_add_sample(struct profile *profile, struct sample *sample);

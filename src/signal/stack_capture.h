@@ -28,7 +28,7 @@ struct capture_setup {
 /* Any thread, while no timer runs. The layout must outlive the recording. */
 void stack_capture_configure(const struct capture_setup *setup);
 
-/* The scratch memory that stack_capture needs. Any thread, after stack_resolver_prepare. */
+/* The scratch memory that stack_capture needs. Any thread, after stack_capture_configure. */
 size_t stack_capture_size(void);
 
 /*

@@ -23,7 +23,7 @@ static void merge_recording(struct profile *merged, struct recordings *recording
                                           .epoch_offset = epoch_start - uptime,
                                           .java_command = "App",
                                           .counters[COUNTER_DROPPED_RING_FULL] = 3};
-    uint32_t frame = profile_add_marker(profile, "[leaf]");
+    uint32_t frame = profile_add_marker(profile, MARKER_UNKNOWN);
     struct label label = {.thread = profile_add_thread(profile, (struct profile_thread){.tid = 1, .start = uptime}),
                           .name = profile_add_text(profile, text_of("task"))};
     struct tally_key key = {.label = profile_add_label(profile, label), .stack = profile_add_stack(profile, &frame, 1)};

@@ -5,7 +5,8 @@
 static const struct profile_info info = {.interval = 1};
 
 static void record(struct watches *watches, struct profile *live, const char *name, const char *leaf, int64_t time) {
-    uint32_t frame = profile_add_marker(live, leaf);
+    uint32_t function = profile_add_function(live, FUNCTION_STUB, text_of(""), text_of(leaf), text_of(""));
+    uint32_t frame = profile_add_frame(live, (struct frame){.function = function});
     uint32_t thread = profile_add_thread(live, (struct profile_thread){.tid = 7});
     struct label label = {.thread = thread, .name = profile_add_text(live, text_of(name))};
     struct sample sample = {{profile_add_label(live, label), profile_add_stack(live, &frame, 1), 0, 0}, time, 1, 10};

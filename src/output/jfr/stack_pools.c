@@ -80,7 +80,8 @@ static bool is_truncated(const struct profile *profile, struct stack stack) {
         return false;
     const struct function *root =
         profile_function(profile, profile_frame(profile, stack.frames[stack.depth - 1])->function);
-    return root->kind == FUNCTION_MARKER && text_equals(profile_text(profile, root->name), text_of("[truncated]"));
+    return root->kind == FUNCTION_MARKER &&
+           text_equals(profile_text(profile, root->name), text_of(marker_name(MARKER_TRUNCATED)));
 }
 
 uint64_t stack_pools_key(struct stack_pools *pools, const struct profile *profile, uint32_t stack) {

@@ -66,7 +66,8 @@ bool summary_write_flat(const struct view *view, struct buffer *out) {
             buffer_printf(out, "%12" PRIu64, leaf->total.ns);
         buffer_printf(out, "  %7s  %7" PRIu64 "  ", figure_share(leaf->total.ns, view->total.ns, 2).text,
                       leaf->total.count);
-        text_append_escaped(out, leaf->text == NO_ID ? text_of("[no_frames]") : view_text(view, leaf->text), "");
+        text_append_escaped(
+            out, leaf->text == NO_ID ? text_of(marker_name(MARKER_NO_FRAMES)) : view_text(view, leaf->text), "");
         buffer_append_byte(out, '\n');
     }
     ranking_free(&leaves);
