@@ -17,7 +17,7 @@ sources_in = $(sort $(shell find $(wildcard $(addprefix src/,$(1))) -name '*.c')
 objects_of = $(patsubst %.c,build/obj/%.o,$(1))
 
 # The portable part has no JNI in it: the launcher and the unit tests use it too.
-PORTABLE_SOURCES := $(call sources_in,output profile options base)
+PORTABLE_SOURCES := $(call sources_in,input output formats profile options base)
 AGENT_SOURCES := $(call sources_in,agent engine collect threads jvm native signal)
 AGENT_LIBS := -ldl -lrt
 

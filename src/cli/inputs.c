@@ -7,7 +7,7 @@
 
 #include "base/log.h"
 #include "cli/sink.h"
-#include "output/collapsed_reader.h"
+#include "input/collapsed_reader.h"
 #include "output/jfr/reader.h"
 
 #define MEMORY_LIMIT ((size_t)16 << 30)
@@ -47,7 +47,8 @@ static bool read_open_file(struct merger *merger, int fd, const char *path, stru
         return error_set(error, STATUS_BAD_FILE,
                          "%.400s is JFR and %.400s is not; convert the former first, with -o collapsed",
                          merger->first_jfr, merger->first_collapsed);
-    return jfr ? read_jfr(merger, fd, path, error) : collapsed_reader_read(merger->collapsed, fd, path, error);
+    struct source source = source_of_file(fd);
+    return jfr ? read_jfr(merger, fd, path, error) : collapsed_reader_read(merger->collapsed, &source, path, error);
 }
 
 static bool read_file(struct merger *merger, const char *path, struct error *error) {

@@ -1,7 +1,7 @@
 /* Collapsed files, and every format written from them. */
 #include "profiles.h"
 
-#include "output/collapsed_reader.h"
+#include "input/collapsed_reader.h"
 
 void fuzz_seeds(void (*add)(struct text)) {
     add(TEXT("[main tid=1];java/lang/Thread.run_[0];a/B$$Lambda$7/0x00007f12.call([IJ)V_[j] 3\n[tid=2];[unknown] 1\n"));
@@ -13,7 +13,8 @@ static struct profile *read_profile(struct text content) {
     struct collapsed_reader *reader = collapsed_reader_new(profile);
     int fd = file_of(content);
     struct error error;
-    bool ok = collapsed_reader_read(reader, fd, "file", &error) || refused(&error);
+    struct source source = source_of_file(fd);
+    bool ok = collapsed_reader_read(reader, &source, "file", &error) || refused(&error);
     close(fd);
     collapsed_reader_free(reader);
     if (ok)

@@ -1,5 +1,5 @@
 /* The collapsed writer with the output options, and the reader. */
-#include "output/collapsed_reader.h"
+#include "input/collapsed_reader.h"
 #include "output_fixture.h"
 
 /* What a report of this file is, or the error. */
@@ -8,7 +8,9 @@ static const char *report_within(size_t memory, struct text content, const char 
     struct profile *profile = profile_new(memory);
     struct collapsed_reader *reader = collapsed_reader_new(profile);
     int fd = file_of(content);
-    const char *result = collapsed_reader_read(reader, fd, "in", &error) ? render(profile, options) : error.message;
+    struct source source = source_of_file(fd);
+    const char *result =
+        collapsed_reader_read(reader, &source, "in", &error) ? render(profile, options) : error.message;
     close(fd);
     collapsed_reader_free(reader);
     profile_free(profile);

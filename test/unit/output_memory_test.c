@@ -1,5 +1,5 @@
 /* Whichever allocation fails, a format is either written whole or refused. The linker routes allocations here. */
-#include "output/collapsed_reader.h"
+#include "input/collapsed_reader.h"
 #include "output_fixture.h"
 
 void *__real_calloc(size_t count, size_t size);
@@ -36,7 +36,8 @@ static bool write_report(const struct options *options, struct buffer *out, stru
     int fd = file_of(TEXT("[job\\x3b1 tid=2];p/A.f;g\\\\ 3\n[other];p/B.f 1\n"));
     successes_left = successes;
     struct collapsed_reader *reader = collapsed_reader_new(profile);
-    bool ok = (reader || error_no_memory(error)) && collapsed_reader_read(reader, fd, "in", error) &&
+    struct source source = source_of_file(fd);
+    bool ok = (reader || error_no_memory(error)) && collapsed_reader_read(reader, &source, "in", error) &&
               output_render(profile, options, out, error);
     collapsed_reader_free(reader);
     close(fd);

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 /** The rules of docs/architecture.md that a compiler does not enforce. */
 class StructureTest {
     private static final List<String> LAYERS =
-            List.of("agent", "cli", "engine", "collect", "threads", "jvm", "native", "signal", "output", "profile", "options", "base");
+            List.of("agent", "cli", "engine", "collect", "threads", "jvm", "native", "signal", "input", "output", "formats", "profile", "options", "base");
 
     /** System calls, memory functions and reads of thread-local state. The rest come from the compiler, or are data. */
     private static final Set<String> SAFE_IN_A_HANDLER = Set.of("clock_gettime", "prctl", "syscall", "getpid", "process_vm_readv", "memcpy", "memmove", "memset",
@@ -47,7 +47,10 @@ class StructureTest {
             Pattern.compile("#include \"(\\w+)/").matcher(text).results()
                     .filter(include -> layer < 0 || LAYERS.indexOf(include.group(1)) < layer)
                     .forEach(include -> wrong.add(file + " includes " + include.group(1)));
-            if (layer >= LAYERS.indexOf("output") && Pattern.compile("#include <(jni|jvmti)").matcher(text).find()) {
+            if (file.startsWith(sources.resolve("input")) && text.contains("#include \"output/")) {
+                wrong.add(file + " is a reader, and includes a writer");
+            }
+            if (layer >= LAYERS.indexOf("input") && Pattern.compile("#include <(jni|jvmti)").matcher(text).find()) {
                 wrong.add(file + " includes JNI");
             }
         }

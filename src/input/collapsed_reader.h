@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "input/source.h"
 #include "profile/profile.h"
 
 enum {
@@ -21,5 +22,6 @@ struct collapsed_reader;
 struct collapsed_reader *collapsed_reader_new(struct profile *profile);
 void collapsed_reader_free(struct collapsed_reader *reader);
 
-/* Reads `fd` to its end and leaves it open. An error names `path` and the line; so does reaching the memory limit. */
-bool collapsed_reader_read(struct collapsed_reader *reader, int fd, const char *path, struct error *error);
+/* Reads `source` to its end. An error names `path` and the line; so does reaching the memory limit. */
+bool collapsed_reader_read(struct collapsed_reader *reader, struct source *source, const char *path,
+                           struct error *error);

@@ -1,10 +1,7 @@
-#include "output/collapsed_reader.h"
-
-#include <errno.h>
-#include <unistd.h>
+#include "input/collapsed_reader.h"
 
 #include "base/map.h"
-#include "output/collapsed.h"
+#include "formats/collapsed.h"
 #include "profile/function_text.h"
 #include "profile/naming.h"
 
@@ -244,29 +241,26 @@ static bool read_line(struct collapsed_reader *reader, struct text whole, size_t
 }
 
 /* Appends a block to the input, or a last line end when the file is over. */
-static bool read_block(struct buffer *input, int fd, bool *is_over, struct error *error) {
+static bool read_block(struct buffer *input, struct source *source, bool *is_over, struct error *error) {
     if (!buffer_reserve(input, BLOCK_SIZE))
         return error_no_memory(error);
-    ssize_t count;
-    do
-        count = read(fd, input->bytes + input->length, BLOCK_SIZE);
-    while (count < 0 && errno == EINTR);
-    if (count < 0)
-        return refuse(error, "cannot read: %m");
-    input->length += (size_t)count;
+    size_t count;
+    if (!source->read(source, input->bytes + input->length, BLOCK_SIZE, &count, error))
+        return false;
+    input->length += count;
     *is_over = count == 0;
     if (*is_over)
         buffer_append_byte(input, '\n');
     return true;
 }
 
-static bool read_lines(struct collapsed_reader *reader, int fd, size_t *number, struct error *error) {
+static bool read_lines(struct collapsed_reader *reader, struct source *source, size_t *number, struct error *error) {
     struct buffer *input = &reader->input;
     buffer_clear(input);
     buffer_clear(&reader->split_name);
     for (bool is_over = false; !is_over;) {
         size_t searched = input->length;
-        if (!read_block(input, fd, &is_over, error))
+        if (!read_block(input, source, &is_over, error))
             return false;
         size_t start = 0;
         for (;; start = searched, ++*number) {
@@ -286,8 +280,9 @@ static bool read_lines(struct collapsed_reader *reader, int fd, size_t *number, 
     return read_unsplit(reader, number, error);
 }
 
-bool collapsed_reader_read(struct collapsed_reader *reader, int fd, const char *path, struct error *error) {
+bool collapsed_reader_read(struct collapsed_reader *reader, struct source *source, const char *path,
+                           struct error *error) {
     size_t number = 1;
-    return read_lines(reader, fd, &number, error) ||
+    return read_lines(reader, source, &number, error) ||
            error_set(error, error->status, "%s:%zu: %s", path, number, error->message);
 }
