@@ -43,9 +43,6 @@ static bool check_file(const struct options *options, bool at_launch, struct err
 }
 
 bool check_start(struct options *options, bool at_launch, struct error *error) {
-    if (options->wall && options_format(options) != FORMAT_JFR)
-        return error_set(error, STATUS_BAD_OPTION,
-                         "wall beside a CPU event needs JFR: add file=NAME.jfr, or use event=wall");
     struct name_filter *filter;
     if (!check_loop(options, error) || !name_filter_new(&options->filter, &filter, error))
         return false;
@@ -57,7 +54,7 @@ bool check_start(struct options *options, bool at_launch, struct error *error) {
 bool check_resume(struct options *options, const struct options *last, struct error *error) {
     if (!options_resume(options, last, error))
         return false;
-    if ((options->event == EVENT_WALL) != (last->event == EVENT_WALL) ||
+    if (options->events.main != last->events.main ||
         (options_format(options) == FORMAT_JFR) != (options_format(last) == FORMAT_JFR))
         return error_set(error, STATUS_BAD_OPTION,
                          "resume cannot change between CPU and wall time, or to or from JFR: use start");
@@ -69,13 +66,16 @@ bool check_write(const struct options *options, const struct options *recorded, 
     if (options_change(options, recorded, "filter"))
         return error_set(error, STATUS_BAD_OPTION,
                          "filter is for start; include and exclude choose among the samples that were taken");
-    struct options as_asked = *recorded; /* before the start fitted them to this machine */
-    if (options->stated_interval == recorded->stated_interval)
-        as_asked.interval = options->interval;
-    if (options->event == EVENT_CPU && recorded->event == EVENT_CTIMER)
-        as_asked.event = EVENT_CPU;
+    struct options as_run = *recorded; /* with the defaults that the start did not state */
+    if (options->interval == recorded->events.of[recorded->events.main].interval)
+        as_run.interval = options->interval;
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        if (options->event_intervals[event] == OPTIONS_NO_INTERVAL ||
+            options->event_intervals[event] == recorded->events.of[event].interval)
+            as_run.event_intervals[event] = options->event_intervals[event];
     for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++)
-        if (row->section == SECTION_RECORDING && options_change(options, &as_asked, row->name))
+        if (row->section == SECTION_RECORDING && row->kind != OPTION_EVENTS &&
+            options_change(options, &as_run, row->name))
             log_warn("%s is for start, and changes nothing here", row->name);
     return true;
 }

@@ -235,8 +235,8 @@ void recording_describe(struct buffer *text) {
         buffer_printf(text, "running for %" PRId64 " s", (clock_now() - started) / NS_PER_S);
     else
         buffer_append_string(text, state == UNSAVED ? "stopped and not written" : "stopped");
-    buffer_printf(text, ", event=%s, interval=%" PRId64 "us\n", event_name(recorded->event),
-                  recorded->interval / NS_PER_US);
+    struct event_setting main = recorded->events.of[recorded->events.main];
+    buffer_printf(text, ", event=%s, interval=%" PRId64 "us\n", main.variant, main.interval / NS_PER_US);
     uint64_t values[COUNTER_COUNT];
     session_read_counters(values);
     for (int i = 0; i < COUNTER_COUNT; i++)

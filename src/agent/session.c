@@ -70,10 +70,7 @@ static void on_each_second(void) {
 static void describe(struct profile_info *info, const struct options *from) {
     int64_t now = clock_now();
     info->pid = getpid();
-    info->event = event_name(from->event);
-    info->kind = from->event == EVENT_WALL ? SAMPLE_WALL : SAMPLE_CPU;
-    info->interval = from->interval;
-    info->wall_interval = from->wall;
+    info->events = from->events;
     info->start = info->start ? info->start : now;
     info->epoch_offset = clock_read(CLOCK_REALTIME) - clock_now();
     info->jvm_start = MIN(os_thread_started_by(info->pid), now);

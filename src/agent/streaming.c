@@ -106,8 +106,8 @@ struct streamed_part streaming_part(void) {
 static void count_overflow(struct profile *profile, const char *path) {
     uint64_t stacks = 0;
     uint64_t names = 0;
-    for (uint32_t id = 0; id < profile->tally_values.count; id++) {
-        uint64_t count = profile->tally_values.items[id].count;
+    for (uint32_t id = 0; id < profile->tally_sums.count; id++) {
+        uint64_t count = profile->tally_sums.items[id].count;
         stacks += profile_tally(profile, id)->stack == PROFILE_OVERFLOW ? count : 0;
         names += profile_tally(profile, id)->label == PROFILE_OVERFLOW ? count : 0;
     }

@@ -77,10 +77,10 @@ static bool selects(const struct name_filter *filter, const struct profile *prof
 
 static void apply_filter(struct profile *profile, const struct name_filter *filter) {
     bool any_selected = false;
-    for (uint32_t tally = 0; tally < profile->tally_values.count; tally++) {
+    for (uint32_t tally = 0; tally < profile->tally_sums.count; tally++) {
         if (!selects(filter, profile, profile_tally(profile, tally)->label))
-            profile->tally_values.items[tally] = (struct tally_value){0};
-        any_selected |= profile->tally_values.items[tally].count > 0;
+            profile->tally_sums.items[tally] = (struct tally_sum){0};
+        any_selected |= profile->tally_sums.items[tally].count > 0;
     }
     size_t kept = 0;
     for (size_t i = 0; i < profile->spans.count; i++)

@@ -65,7 +65,7 @@ static bool is(const char *name, const char *wanted) {
 static bool takes_value(const char *name) {
     const struct option_row *row = option_row_named(name);
     if (row)
-        return row->placeholder && (!row->bare || is(name, "wall")); /* asprof's --wall has one */
+        return row->placeholder && (!row->bare || row->kind == OPTION_INTERVAL); /* as asprof's --wall has */
     return is(name, "duration") || is(name, "refresh") || is(name, "output") || is(name, "libpath");
 }
 

@@ -171,10 +171,17 @@ bool collector_begin(JNIEnv *jni, const struct options *options, struct profile 
         lifetimes_resume(profile);
     else
         collector_forget_profile();
-    followers_begin(profile, filter, MAX(options->interval, options->wall));
+    int64_t longest = 0;
+    sampler.shortest_interval = INT64_MAX;
+    for (enum event event = 0; event < EVENT_COUNT; event++) {
+        if (options->events.of[event].is_on) {
+            longest = MAX(longest, options->events.of[event].interval);
+            sampler.shortest_interval = MIN(sampler.shortest_interval, options->events.of[event].interval);
+        }
+    }
+    followers_begin(profile, filter, longest);
     intake_begin(options, resolver);
 
-    sampler.shortest_interval = options->wall ? MIN(options->wall, options->interval) : options->interval;
     period = MIN(20 * NS_PER_MS, 50 * sampler.shortest_interval);
     cpu_counted = clock_read(CLOCK_THREAD_CPUTIME_ID);
     last_sample = clock_now();

@@ -38,7 +38,7 @@ static void take_name(struct follower *follower, const struct thread_name *name)
     thread_name_copy(&follower->name, name);
     follower->is_selected = name_filter_selects(filter, text_of_buffer(&name->text), follower->thread->slot.tid);
     follower->differs_from_given = !thread_name_equals(name, &follower->given);
-    follower->renamed_since_stack[SAMPLE_CPU] = follower->renamed_since_stack[SAMPLE_WALL] = true;
+    follower->renamed_since_stack[EVENT_CPU] = follower->renamed_since_stack[EVENT_WALL] = true;
     follower->is_carrier |= name->is_virtual;
 }
 

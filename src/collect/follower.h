@@ -33,7 +33,7 @@ struct follower {
     int64_t span_start;
     bool span_start_exact;
 
-    uint32_t last_stack[2]; /* by enum sample_kind; NO_ID when there is none */
+    uint32_t last_stack[2]; /* by enum event; NO_ID when there is none */
     bool renamed_since_stack[2];
     int agreeing_samples; /* in a row, with the given name */
     bool is_carrier;

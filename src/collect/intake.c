@@ -155,11 +155,11 @@ bool intake_add(JNIEnv *jni, const struct record *record, struct profile *profil
         counter_add(COUNTER_DROPPED_NO_MEMORY, 1);
         return false;
     }
-    int64_t interval = record->is_wall && options->wall ? options->wall : options->interval;
+    int64_t interval = options->events.of[record->is_wall].interval;
     sample->count = record->count;
-    sample->ns = record->count * (uint64_t)interval;
-    sample->key.kind = record->is_wall ? SAMPLE_WALL : SAMPLE_CPU;
-    sample->key.state = record->is_waiting ? STATE_SLEEPING : STATE_RUNNING;
+    sample->value = record->count * (uint64_t)interval;
+    sample->key.event = record->is_wall ? EVENT_WALL : EVENT_CPU;
+    sample->key.detail = record->is_waiting ? STATE_SLEEPING : STATE_RUNNING;
     profile_add_sample(profile, sample);
 
     counter_add(COUNTER_SAMPLES, 1);

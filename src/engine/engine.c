@@ -26,17 +26,20 @@ enum {
 static struct use running[USES];
 static bool warned_of_theft;
 
+static bool uses_timer(const struct options *options, const char *variant) {
+    return options->events.of[EVENT_CPU].is_on && strcmp(options->events.of[EVENT_CPU].variant, variant) == 0;
+}
+
 static void plan(const struct options *options, struct use uses[USES]) {
-    static const struct engine *const cpu_engines[] = {[EVENT_ITIMER] = &itimer_engine,
-                                                       [EVENT_CTIMER] = &ctimer_engine,
-                                                       [EVENT_CPU] = &perf_engine,
-                                                       [EVENT_WALL] = NULL};
-    bool wall_only = options->event == EVENT_WALL;
-    uses[CPU] =
-        (struct use){cpu_engines[options->event], options->signal ? (int)options->signal : SIGPROF, options->interval};
-    uses[WALL] = (struct use){wall_only || options->wall ? &wall_engine : NULL,
-                              wall_only && options->signal ? (int)options->signal : SIGVTALRM,
-                              wall_only ? options->interval : options->wall};
+    const struct event_setting *of = options->events.of;
+    const struct engine *cpu = uses_timer(options, "itimer")   ? &itimer_engine
+                               : uses_timer(options, "ctimer") ? &ctimer_engine
+                                                               : &perf_engine;
+    uses[CPU] = (struct use){of[EVENT_CPU].is_on ? cpu : NULL, options->signal ? (int)options->signal : SIGPROF,
+                             of[EVENT_CPU].interval};
+    uses[WALL] = (struct use){of[EVENT_WALL].is_on ? &wall_engine : NULL,
+                              !of[EVENT_CPU].is_on && options->signal ? (int)options->signal : SIGVTALRM,
+                              of[EVENT_WALL].interval};
 }
 
 int64_t kernel_tick(void) {
@@ -49,17 +52,17 @@ static void settle_perf(struct options *options) {
     errno = perf_refusal(true);
     if (errno == 0)
         return;
-    if (options->interval < kernel_tick() && perf_refusal(false) == 0) {
+    if (options->events.of[EVENT_CPU].interval < kernel_tick() && perf_refusal(false) == 0) {
         log_warn(
             "event=cpu: perf may not see the kernel here (kernel.perf_event_paranoid), so system time is not sampled");
         return;
     }
     log_warn("event=cpu: perf is not available (%m), so event=ctimer is used");
-    options->event = EVENT_CTIMER;
+    options->events.of[EVENT_CPU].variant = "ctimer";
 }
 
 bool engines_check(struct options *options, struct error *error) {
-    if (options->event == EVENT_ITIMER && options->signal && options->signal != SIGPROF)
+    if (uses_timer(options, "itimer") && options->signal && options->signal != SIGPROF)
         return error_set(error, STATUS_BAD_OPTION,
                          "event=itimer can only use SIGPROF: add event=ctimer to choose a signal");
     struct use uses[USES];
@@ -67,7 +70,7 @@ bool engines_check(struct options *options, struct error *error) {
     if (uses[CPU].engine && uses[WALL].engine && uses[CPU].signal == uses[WALL].signal)
         return error_set(error, STATUS_BAD_OPTION, "signal=%d is the one that wall needs", uses[WALL].signal);
     /* They pile up for a thread that blocks them, until the program can send none. perf then kills it with SIGIO. */
-    if (options->signal >= SIGRTMIN && options->event != EVENT_CTIMER)
+    if (options->signal >= SIGRTMIN && !uses_timer(options, "ctimer"))
         return error_set(error, STATUS_BAD_OPTION,
                          "signal=%d is a real-time signal, which only event=ctimer can use safely: choose %d or %d",
                          (int)options->signal, SIGUSR1, SIGSTKFLT);
@@ -75,18 +78,18 @@ bool engines_check(struct options *options, struct error *error) {
         if (uses[i].engine && !signal_check(uses[i].signal, error))
             return false;
 
-    if (options->event == EVENT_CPU)
+    if (uses_timer(options, "cpu"))
         settle_perf(options);
-    if (options->event == EVENT_ITIMER && options->interval < kernel_tick()) {
-        options->interval = kernel_tick();
+    if (uses_timer(options, "itimer") && options->events.of[EVENT_CPU].interval < kernel_tick()) {
+        options->events.of[EVENT_CPU].interval = kernel_tick();
         log_warn("itimer ticks with the kernel, so the interval is %d us; event=cpu goes down to 100us",
-                 (int)(options->interval / NS_PER_US));
+                 (int)(options->events.of[EVENT_CPU].interval / NS_PER_US));
     }
     return true;
 }
 
 bool engines_need_threads(const struct options *options) {
-    return options->event != EVENT_ITIMER || options->wall;
+    return !uses_timer(options, "itimer") || options->events.of[EVENT_WALL].is_on;
 }
 
 bool engines_start(const struct options *options, struct error *error) {

@@ -173,7 +173,7 @@ static bool has_long_frame(struct text frames) {
 }
 
 static bool read_record(struct collapsed_reader *reader, struct text line, struct error *error) {
-    struct sample sample = {.key.kind = reader->profile->info.kind};
+    struct sample sample = {.key.event = reader->profile->info.events.main};
     if (!cut_count(&line, &sample.count, error))
         return false;
     if (__builtin_add_overflow(reader->total, sample.count, &reader->total))
@@ -184,7 +184,7 @@ static bool read_record(struct collapsed_reader *reader, struct text line, struc
         return refuse(error, "a name or a frame is longer than %d KB", COLLAPSED_MAX_PART >> 10);
     sample.key.label = read_label(reader, name, tid);
     sample.key.stack = read_stack(reader, line);
-    sample.ns = sample.count;
+    sample.value = sample.count;
     profile_add_sample(reader->profile, &sample);
     if (sample.key.label == PROFILE_OVERFLOW || sample.key.stack == PROFILE_OVERFLOW)
         return error_set(error, STATUS_NO_RESOURCES, "out of memory for distinct stacks, at %zu MB",

@@ -17,7 +17,8 @@ struct collapsed_reader;
 
 /*
  * The profile must outlive the reader. Such a profile has no timeline, and each tally's `ns` equals its count, since a
- * file does not tell its unit; leave info.interval 0. Render it with `threads` to keep the names. NULL without memory.
+ * file does not tell its unit; leave info.events empty. Render it with `threads` to keep the names. NULL without
+ * memory.
  */
 struct collapsed_reader *collapsed_reader_new(struct profile *profile);
 void collapsed_reader_free(struct collapsed_reader *reader);

@@ -1,6 +1,7 @@
 /* How a later command's options stand to those of the recording. */
 #include <stdlib.h>
 
+#include "options/events.h"
 #include "options/value.h"
 
 void options_inherit(struct options *options, const struct options *start) {
@@ -59,18 +60,13 @@ static bool own_strings(struct options *options, struct error *error) {
 }
 
 bool options_resume(struct options *options, const struct options *last, struct error *error) {
-    struct options given = *options;
+    struct option_time timeout = options->timeout;
     options_inherit(options, last);
     for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++)
         if ((row->section == SECTION_RECORDING || row->section == SECTION_MESSAGES) && !option_row_given(options, row))
             memcpy((char *)options + row->offset, (const char *)last + row->offset, row->size);
-    options->timeout = given.timeout;
-    if (options_given(options, "wall") && !options_given(options, "event")) {
-        bool is_beside_cpu = last->event != EVENT_WALL;
-        options->wall = is_beside_cpu ? options_wall_interval(given.stated_wall) : 0;
-        if (!is_beside_cpu || given.stated_interval)
-            options->interval = is_beside_cpu ? given.stated_interval : given.interval;
-    }
+    options->timeout = timeout;
+    options_resume_events(options, last);
     return own_strings(options, error);
 }
 

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "options/events.h"
 #include "options/table.h"
 #include "options/value.h"
 
@@ -113,6 +114,9 @@ static bool parse_item(struct options *options, char *item, bool may_be_cut, str
     if (!*name && !value)
         return true;
     const struct option_row *row = option_row_named(name);
+    enum event event;
+    if (!row && !value && options_given(options, "event") && event_variant_named(text_of(name), &event))
+        return event_list_extend(&options->event, text_of(name), error); /* as in event=wall,itimer */
     if (!row)
         return refuse_unknown(name, error);
     if (!value && may_be_cut && row->placeholder && !row->bare)
@@ -121,7 +125,7 @@ static bool parse_item(struct options *options, char *item, bool may_be_cut, str
         options->maybe_cut = row->name;
     if ((row->section == SECTION_COMMANDS || row->section == SECTION_FORMATS) && !refuse_rival(options, row, error))
         return false;
-    if (row->kind == OPTION_TIME)
+    if (row->kind == OPTION_TIME || row->kind == OPTION_EVENTS)
         memset((char *)options + row->offset, 0, row->size); /* the last one given counts */
     size_t index = (size_t)(row - option_rows);
     options->given[index / 64] |= UINT64_C(1) << (index % 64);
@@ -148,26 +152,12 @@ static bool parse_items(struct options *options, const char *text, struct error 
     }
 }
 
-int64_t options_wall_interval(int64_t stated) {
-    return stated == OPTIONS_WALL_ALONE ? 50 * NS_PER_MS : stated;
-}
-
 static void derive_defaults(struct options *options) {
-    options->stated_interval = options->interval;
-    options->stated_wall = options->wall;
-    options->wall = options_wall_interval(options->wall);
+    options_derive_events(options);
     if (options->summary || options->flat || options->traces)
         options->format = FORMAT_SUMMARY;
     if (options->action == ACTION_NONE && options->format != FORMAT_NONE)
         options->action = ACTION_DUMP;
-    if (options->wall && (options->event == EVENT_WALL || !options_given(options, "event"))) {
-        options->event = EVENT_WALL;
-        if (!options->interval || options->stated_wall != OPTIONS_WALL_ALONE)
-            options->interval = options->wall;
-        options->wall = 0;
-    }
-    if (!options->interval)
-        options->interval = (options->event == EVENT_WALL ? 50 : 10) * NS_PER_MS;
     if (!options_given(options, "threads"))
         options->threads = options->notid || options->group.count > 0 || options->rules;
     if (options->quiet)
@@ -208,10 +198,6 @@ struct options options_take(struct options *options) {
     options->storage = NULL;
     options->rules_storage = (struct buffer){0};
     return taken;
-}
-
-const char *event_name(enum event event) {
-    return event_names[event];
 }
 
 void options_append_value(struct buffer *out, const char *value) {

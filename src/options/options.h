@@ -8,6 +8,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/event_table.h"
 #include "base/text.h"
 
 enum {
@@ -15,7 +16,7 @@ enum {
     OPTIONS_MAX_REPEATS = 64,
     OPTIONS_MAX_RULES_SIZE = 1 << 20,
     OPTIONS_SUMMARY_NAMES = 30,
-    OPTIONS_WALL_ALONE = -1, /* `wall` without a time, until the defaults are derived */
+    OPTIONS_NO_INTERVAL = -1, /* an event's option without a value */
 };
 
 enum action {
@@ -28,13 +29,6 @@ enum action {
     ACTION_LIST,
     ACTION_VERSION,
     ACTION_HELP,
-};
-
-enum event {
-    EVENT_ITIMER,
-    EVENT_CTIMER,
-    EVENT_CPU,
-    EVENT_WALL,
 };
 
 enum format {
@@ -72,9 +66,10 @@ struct options {
     int action; /* enum action */
 
     /* What is recorded. */
-    int event; /* enum event */
-    int64_t interval;
-    int64_t wall; /* 0: no wall samples beside the CPU event */
+    struct event_set events;              /* what the next three come to, with the defaults */
+    struct event_set event;               /* as stated */
+    int64_t interval;                     /* as stated: of the main event, or 0 */
+    int64_t event_intervals[EVENT_COUNT]; /* as stated, as in `wall=20ms`, or 0 */
     int64_t jstackdepth;
     int walker; /* enum walker */
     int64_t signal;
@@ -121,8 +116,6 @@ struct options {
     bool lenient;
 
     /* What the string itself said. */
-    int64_t stated_interval;
-    int64_t stated_wall;
     const char *maybe_cut; /* its last option, if that could have lost a value to jcmd */
     uint64_t given[2];     /* a bit for each row of the table */
     char *storage;
@@ -138,6 +131,9 @@ struct options options_take(struct options *options);
 
 /* Whether the option string itself had the option. */
 bool options_given(const struct options *options, const char *name);
+
+/* Whether it named any event. A command that writes a profile then shows only `events`. */
+bool options_name_events(const struct options *options);
 
 /* Whether the option string had the option, with another value than `other` has. Not for commands and formats. */
 bool options_change(const struct options *options, const struct options *other, const char *name);
@@ -156,7 +152,6 @@ bool options_check_extension(const struct options *options, struct error *error)
 
 /* With its dot. */
 const char *format_extension(enum format format);
-const char *event_name(enum event event);
 
 /* Appends the formats that were named, each with a comma in front. */
 void options_append_formats(struct buffer *out, const struct options *options);

@@ -11,6 +11,15 @@
     { name, OPTION_FORMAT, SECTION_FORMATS, FIELD(format), NULL, help, .bare = (value) }
 #define ROW(section, field, kind, placeholder, text, ...)                                                              \
     { #field, OPTION_##kind, SECTION_##section, FIELD(field), placeholder, .help = (text), __VA_ARGS__ }
+#define EVENT_ROW(id, name, text, ...)                                                                                 \
+    {#name,                                                                                                            \
+     OPTION_INTERVAL,                                                                                                  \
+     SECTION_RECORDING,                                                                                                \
+     FIELD(event_intervals[EVENT_##id]),                                                                               \
+     "TIME",                                                                                                           \
+     text,                                                                                                             \
+     .bare = OPTIONS_NO_INTERVAL,                                                                                      \
+     ANY_INTERVAL},
 #define RANGE(low, high, words) .min = (low), .max = (high), .range = (words)
 
 #define MB (INT64_C(1) << 20)
@@ -19,7 +28,6 @@
 #define ANY_DURATION RANGE(NS_PER_MS, YEAR, "1ms to 365d")
 #define ANY_LIST_LENGTH .bare = 200, RANGE(1, 1000000, "1 to 1000000")
 
-const char *const event_names[] = {"itimer", "ctimer", "cpu", "wall", NULL};
 static const char *const walkers[] = {"vm", "asgct", "compare", NULL};
 static const char *const log_levels[] = {"trace", "debug", "info", "warn", "error", "none", NULL};
 
@@ -34,12 +42,12 @@ const struct option_row option_rows[] = {
     COMMAND("version", ACTION_VERSION, "Show tagent's version."),
     COMMAND("help", ACTION_HELP, "List the options."),
 
-    ROW(RECORDING, event, CHOICE, "EVENT", "What triggers a sample: `itimer` (default), `ctimer`, `cpu` or `wall`.",
-        .choices = event_names),
-    ROW(RECORDING, interval, INTERVAL, "TIME", "Time between samples. Default: 10ms, and 50ms for `event=wall`.",
-        ANY_INTERVAL),
-    ROW(RECORDING, wall, INTERVAL, "TIME", "Take wall-clock samples. Beside a CPU event this needs JFR. Default: 50ms.",
-        .bare = OPTIONS_WALL_ALONE, ANY_INTERVAL),
+    ROW(RECORDING, event, EVENTS, "EVENT",
+        "What is sampled: `itimer` (default), `ctimer`, `cpu` or `wall`, or several, as in `event=cpu,wall`. The first "
+        "is the main event. With `stop` and `dump` it picks what is written.", ),
+    ROW(RECORDING, interval, INTERVAL, "TIME",
+        "Time between samples of the main event. Default: 10ms, and 50ms for `event=wall`.", ANY_INTERVAL),
+    EVENT_TABLE(EVENT_ROW)
     ROW(RECORDING, jstackdepth, NUMBER, "N", "Most Java frames in a stack. Default: 2048.",
         RANGE(1, 65536, "1 to 65536")),
     ROW(RECORDING, walker, CHOICE, "WALKER", "`vm` (default) is tagent's stack walker; `asgct` is AsyncGetCallTrace; `compare` checks the first against the second.",

@@ -11,6 +11,7 @@ enum option_kind {
     OPTION_STRING,
     OPTION_LIST,
     OPTION_CHOICE,
+    OPTION_EVENTS,
     OPTION_NUMBER,
     OPTION_SIZE,
     OPTION_INTERVAL, /* a bare number is nanoseconds */
@@ -45,7 +46,6 @@ struct option_row {
 
 extern const struct option_row option_rows[];
 extern const size_t option_row_count;
-extern const char *const event_names[];
 
 /* In any letter case. NULL when there is none. */
 const struct option_row *option_row_named(const char *name);

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/clock.h"
+#include "options/events.h"
 
 struct unit {
     const char *names; /* each between spaces */
@@ -167,6 +168,8 @@ bool option_store_value(struct options *options, const struct option_row *row, c
         return refuse_quotes(row, value, error) && add_to_list(row, value, field, error);
     case OPTION_CHOICE:
         return parse_choice(row, value, field, error);
+    case OPTION_EVENTS:
+        return event_list_extend(field, text_of(value), error);
     case OPTION_PERCENT:
         return parse_percent(row, value, field, error);
     case OPTION_TIME:

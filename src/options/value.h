@@ -7,9 +7,6 @@
 /* Whether the option string itself had the option. */
 bool option_row_given(const struct options *options, const struct option_row *row);
 
-/* The time that `wall` stands for, with or without a value. */
-int64_t options_wall_interval(int64_t stated);
-
 /* For a row whose kind is a number, a size or a length of time. */
 bool option_parse_number(const struct option_row *row, const char *value, int64_t *number, struct error *error);
 

@@ -68,7 +68,7 @@ static void append_line(struct buffer *out, const struct view *view, const struc
             buffer_append_byte(out, ';');
         buffer_append(out, buffer_string(&escaped->bytes) + extent.start, extent.length);
     }
-    buffer_printf(out, " %" PRIu64 "\n", view_value(view, trace->value));
+    buffer_printf(out, " %" PRIu64 "\n", view_value(view, trace->sum));
 }
 
 bool collapsed_write(const struct view *view, struct buffer *out) {

@@ -35,14 +35,14 @@ static bool write_view(const struct view *view, struct buffer *out, struct error
 
 bool output_render(struct profile *profile, const struct options *options, struct buffer *out, struct error *error) {
     enum format format = options_format(options);
-    bool has_times = profile->info.interval > 0 || profile->timeline.points.count > 0;
+    bool has_times = event_set_count(&profile->info.events) > 0 || profile->timeline.points.count > 0;
     if ((format == FORMAT_JFR || format == FORMAT_FIREFOX) && !has_times)
         return error_set(error, STATUS_BAD_OPTION, "a %s file needs times, which collapsed files lack",
                          format_extension(format));
     if (format == FORMAT_JFR)
         return jfr_write(profile, options, out, error);
     struct view view;
-    if (!view_open(&view, profile, options, error))
+    if (!view_open(&view, profile, options, profile->info.events.main, error))
         return false;
     if (view.groups_missed && !options->watch)
         log_warn("no group matched a name: a rule is REGEX or REGEX=>TEMPLATE, and letter case counts");

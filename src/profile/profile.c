@@ -3,7 +3,7 @@
 size_t profile_bytes(const struct profile *profile) {
     return interner_bytes(&profile->texts) + interner_bytes(&profile->functions) + interner_bytes(&profile->frames) +
            interner_bytes(&profile->stacks) + interner_bytes(&profile->labels) + interner_bytes(&profile->tallies) +
-           ARRAY_BYTES(&profile->tally_values) + ARRAY_BYTES(&profile->threads);
+           ARRAY_BYTES(&profile->tally_sums) + ARRAY_BYTES(&profile->threads);
 }
 
 /* Stacks stop short of the limit, so that names, which are small and matter most, go on for longer. */
@@ -21,11 +21,11 @@ static uint32_t intern(struct interner *table, const void *bytes, size_t length,
 }
 
 static uint32_t intern_tally(struct profile *profile, const struct tally_key *key, bool has_room) {
-    if (!has_room || !ARRAY_RESERVE(&profile->tally_values, profile->tally_values.count + 1))
+    if (!has_room || !ARRAY_RESERVE(&profile->tally_sums, profile->tally_sums.count + 1))
         return interner_find(&profile->tallies, key, sizeof *key);
     uint32_t id = interner_add(&profile->tallies, key, sizeof *key);
-    if (id == profile->tally_values.count)
-        profile->tally_values.items[profile->tally_values.count++] = (struct tally_value){0};
+    if (id == profile->tally_sums.count)
+        profile->tally_sums.items[profile->tally_sums.count++] = (struct tally_sum){0};
     return id;
 }
 
@@ -45,9 +45,9 @@ static bool add_placeholders(struct profile *profile) {
               interner_add(&profile->stacks, &stack, sizeof stack) != NO_ID &&
               interner_add(&profile->labels, &label, sizeof label) != NO_ID &&
               ARRAY_PUSH(&profile->threads, (struct profile_thread){0});
-    for (uint32_t kind = SAMPLE_CPU; kind <= SAMPLE_WALL; kind++)
-        for (uint32_t state = STATE_RUNNING; state <= STATE_SLEEPING; state++)
-            ok = ok && intern_tally(profile, &(struct tally_key){.kind = kind, .state = state}, true) != NO_ID;
+    for (uint32_t event = 0; event < EVENT_COUNT; event++)
+        for (uint32_t detail = 0; ok && detail < STATE_COUNT; detail++)
+            ok = intern_tally(profile, &(struct tally_key){.event = event, .detail = detail}, true) != NO_ID;
     return ok;
 }
 
@@ -72,7 +72,7 @@ struct profile *profile_copy(const struct profile *profile) {
     if (interner_copy(&copy->texts, &profile->texts) && interner_copy(&copy->functions, &profile->functions) &&
         interner_copy(&copy->frames, &profile->frames) && interner_copy(&copy->stacks, &profile->stacks) &&
         interner_copy(&copy->labels, &profile->labels) && interner_copy(&copy->tallies, &profile->tallies) &&
-        ARRAY_COPY(&copy->tally_values, &profile->tally_values) && ARRAY_COPY(&copy->threads, &profile->threads) &&
+        ARRAY_COPY(&copy->tally_sums, &profile->tally_sums) && ARRAY_COPY(&copy->threads, &profile->threads) &&
         ARRAY_COPY(&copy->spans, &profile->spans) && timeline_copy(&copy->timeline, &profile->timeline))
         return copy;
     profile_free(copy);
@@ -88,7 +88,7 @@ void profile_free(struct profile *profile) {
     interner_free(&profile->stacks);
     interner_free(&profile->labels);
     interner_free(&profile->tallies);
-    ARRAY_FREE(&profile->tally_values);
+    ARRAY_FREE(&profile->tally_sums);
     ARRAY_FREE(&profile->threads);
     ARRAY_FREE(&profile->spans);
     timeline_free(&profile->timeline);
@@ -167,14 +167,14 @@ void profile_add_sample(struct profile *profile, struct sample *sample) {
     uint32_t tally = intern_tally(profile, &sample->key, has_room_for_stacks(profile));
     if (tally == NO_ID) {
         sample->key.stack = PROFILE_OVERFLOW;
-        tally = intern_tally(profile, &sample->key, true); /* at most four a label, so they are bounded too */
+        tally = intern_tally(profile, &sample->key, true); /* only a few for a label, so they are bounded too */
     }
     if (tally == NO_ID) {
         sample->key.label = PROFILE_OVERFLOW;
         tally = intern_tally(profile, &sample->key, false);
     }
-    profile->tally_values.items[tally].count += sample->count;
-    profile->tally_values.items[tally].ns += sample->ns;
+    profile->tally_sums.items[tally].count += sample->count;
+    profile->tally_sums.items[tally].value += sample->value;
     if (sample->time != 0)
         timeline_add(&profile->timeline, sample->time, tally, sample->count);
 }

@@ -14,6 +14,7 @@
 
 #include "base/array.h"
 #include "base/counters.h"
+#include "base/event_table.h"
 #include "base/interner.h"
 #include "profile/marker.h"
 #include "profile/timeline.h"
@@ -91,38 +92,32 @@ struct label {
     int64_t virtual_id;  /* the virtual thread's Java id; 0 where unnamed ones are folded */
 };
 
-enum sample_kind {
-    SAMPLE_CPU,
-    SAMPLE_WALL,
-};
-
-enum thread_state {
-    STATE_RUNNING,
-    STATE_SLEEPING, /* in any wait: parked, blocked, or in a system call that sleeps */
-};
-
 struct tally_key {
     uint32_t label;
     uint32_t stack;
-    uint32_t kind;  /* enum sample_kind */
-    uint32_t state; /* enum thread_state */
+    uint32_t event;  /* enum event */
+    uint32_t detail; /* as its event defines it */
 };
 
-struct tally_value {
+struct tally_sum {
     uint64_t count; /* samples, with their weights */
-    uint64_t ns;
+    uint64_t value; /* in the event's unit */
 };
 
-static inline void tally_value_add(struct tally_value *sum, struct tally_value value) {
-    sum->count += value.count;
-    sum->ns += value.ns;
+static inline void tally_sum_add(struct tally_sum *sum, struct tally_sum part) {
+    sum->count += part.count;
+    sum->value += part.value;
+}
+
+static inline enum thread_state tally_state(const struct tally_key *key) {
+    return event_thread_state(key->event, key->detail);
 }
 
 struct sample {
     struct tally_key key;
     int64_t time;   /* 0 keeps it off the timeline. Samples of one thread come in order, others nearly so. */
-    uint64_t count; /* more than 1 when a timer overran */
-    uint64_t ns;
+    uint64_t count; /* more than 1 when it stands for several intervals */
+    uint64_t value; /* of all of them, in the event's unit */
 };
 
 /* The time for which a sampled name was in effect. It is added when it ends, or when the profile is cut. */
@@ -137,10 +132,7 @@ struct span {
 /* What a recording is of. The strings outlive the profile and may be NULL. */
 struct profile_info {
     int pid;
-    const char *event;
-    enum sample_kind kind; /* of the main event; only JFR shows wall samples taken beside a CPU event */
-    int64_t interval;
-    int64_t wall_interval; /* of wall samples beside a CPU event, or 0 */
+    struct event_set events; /* none is on for collapsed files, which do not tell */
     int64_t start;
     int64_t end;
     int64_t epoch_offset; /* added to a time, gives nanoseconds since 1970 */
@@ -162,7 +154,7 @@ struct profile {
     struct interner stacks;
     struct interner labels;
     struct interner tallies;
-    ARRAY(struct tally_value) tally_values;
+    ARRAY(struct tally_sum) tally_sums;
     ARRAY(struct profile_thread) threads;
     ARRAY(struct span) spans;
     uint64_t spans_dropped; /* past TIMELINE_MAX_SPANS; their samples still count */
@@ -217,7 +209,7 @@ static inline const struct label *profile_label(const struct profile *profile, u
     return interner_record(&profile->labels, id);
 }
 
-/* Its value is tally_values.items[id]. Tallies of the placeholder label exist from the start, with a count of 0. */
+/* Its value is tally_sums.items[id]. Tallies of the placeholder label exist from the start, with a count of 0. */
 static inline const struct tally_key *profile_tally(const struct profile *profile, uint32_t id) {
     return interner_record(&profile->tallies, id);
 }

@@ -33,11 +33,11 @@ static void build_key(struct buffer *key, const struct view *view, uint32_t tall
         buffer_append(key, &view->frame_texts[stack.frames[i]], sizeof *view->frame_texts);
 }
 
-static bool add_tally(struct traces *traces, const struct buffer *key, struct tally_value value) {
+static bool add_tally(struct traces *traces, const struct buffer *key, struct tally_sum sum) {
     uint32_t id = key->failed ? NO_ID : interner_add(&traces->keys, key->bytes, key->length);
     if (id == NO_ID || (id == traces->list.count && !ARRAY_PUSH(&traces->list, (struct trace){0})))
         return false;
-    tally_value_add(&traces->list.items[id].value, value);
+    tally_sum_add(&traces->list.items[id].sum, sum);
     return true;
 }
 
@@ -48,7 +48,7 @@ bool traces_collect(struct traces *traces, const struct view *view) {
     for (uint32_t tally = 0; ok && tally < interner_count(&view->profile->tallies); tally++) {
         if (view->kept[tally]) {
             build_key(&key, view, tally);
-            ok = add_tally(traces, &key, view->profile->tally_values.items[tally]);
+            ok = add_tally(traces, &key, view->profile->tally_sums.items[tally]);
         }
     }
     buffer_free(&key);

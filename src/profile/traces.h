@@ -10,7 +10,7 @@ struct trace {
     uint32_t name;          /* index into the view's names, or NO_ID when none is shown */
     const uint32_t *frames; /* texts, the root first */
     size_t depth;
-    struct tally_value value;
+    struct tally_sum sum;
 };
 
 struct traces {

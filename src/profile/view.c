@@ -176,21 +176,22 @@ static void keep_tallies(const struct builder *builder) {
     struct view *view = builder->view;
     for (uint32_t id = 0; id < interner_count(&view->profile->tallies); id++) {
         const struct tally_key *tally = profile_tally(view->profile, id);
-        struct tally_value value = view->profile->tally_values.items[id];
-        if (value.count == 0 || tally->kind != view->profile->info.kind)
+        struct tally_sum sum = view->profile->tally_sums.items[id];
+        if (sum.count == 0 || tally->event != view->event)
             continue;
         view->kept[id] = passes_patterns(builder, tally);
         if (view->kept[id]) {
-            tally_value_add(&view->total, value);
-            tally_value_add(&view->names.items[view_name_of_tally(view, id)].total, value);
+            tally_sum_add(&view->total, sum);
+            tally_sum_add(&view->names.items[view_name_of_tally(view, id)].total, sum);
         } else {
-            view->left_out += value.count;
+            view->left_out += sum.count;
         }
     }
 }
 
-bool view_open(struct view *view, const struct profile *profile, const struct options *options, struct error *error) {
-    *view = (struct view){.profile = profile, .options = options};
+bool view_open(struct view *view, const struct profile *profile, const struct options *options, enum event event,
+               struct error *error) {
+    *view = (struct view){.profile = profile, .options = options, .event = event};
     struct builder builder = {.view = view, .naming = naming_new(options, error)};
     if (!builder.naming)
         return false;

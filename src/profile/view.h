@@ -15,7 +15,7 @@ struct view_name {
     enum name_origin origin;
     bool is_grouped;
     bool is_virtual;
-    struct tally_value total; /* of its kept tallies; may be 0 */
+    struct tally_sum total; /* of its kept tallies; may be 0 */
 };
 
 struct view_label {
@@ -27,24 +27,30 @@ struct view_label {
 struct view {
     const struct profile *profile;
     const struct options *options;
+    enum event event;
     struct interner texts;
     ARRAY(struct view_name) names;
     struct view_label *labels; /* by label id */
     uint32_t *thread_texts;    /* by thread id: its first name, after derived labels and groups */
     uint32_t *function_texts;  /* by function id: under simple, dot, sig, norm and lib */
     uint32_t *frame_texts;     /* by frame id: the same, with the mark of `ann` */
-    bool *kept;                /* by tally id: has samples, is of the main event and passes include and exclude */
-    struct tally_value total;  /* of the kept tallies */
-    uint64_t left_out;         /* samples of the main event that include and exclude removed */
+    bool *kept;                /* by tally id: has samples, is of the event and passes include and exclude */
+    struct tally_sum total;    /* of the kept tallies */
+    uint64_t left_out;         /* samples of the event that include and exclude removed */
     bool groups_missed;        /* there are names and groups, and none matched */
 };
 
 /* Nothing needs closing after a failure. */
-bool view_open(struct view *view, const struct profile *profile, const struct options *options, struct error *error);
+bool view_open(struct view *view, const struct profile *profile, const struct options *options, enum event event,
+               struct error *error);
 void view_close(struct view *view);
 
 static inline struct text view_text(const struct view *view, uint32_t id) {
     return interner_text(&view->texts, id);
+}
+
+static inline struct event_setting view_setting(const struct view *view) {
+    return view->profile->info.events.of[view->event];
 }
 
 /* An index into `names`. */
@@ -52,9 +58,9 @@ static inline uint32_t view_name_of_tally(const struct view *view, uint32_t tall
     return view->labels[profile_tally(view->profile, tally)->label].name;
 }
 
-/* Samples, or nanoseconds under `total`. */
-static inline uint64_t view_value(const struct view *view, struct tally_value value) {
-    return view->options->total ? value.ns : value.count;
+/* Samples, or their values under `total`. */
+static inline uint64_t view_value(const struct view *view, struct tally_sum sum) {
+    return view->options->total ? sum.value : sum.count;
 }
 
 /* Whether these are lines of a collapsed file that had no thread in front. */

@@ -26,9 +26,10 @@ static int64_t next_number(void) {
 
 static void read_info(void) {
     struct profile_info *info = &profile->info;
-    info->kind = (enum sample_kind)next_number();
-    info->event = info->kind == SAMPLE_WALL ? "wall" : "itimer";
-    info->interval = next_number();
+    enum event event = (enum event)next_number();
+    int64_t interval = next_number();
+    if (interval > 0)
+        event_set_add(&info->events, event, event_types[event].variants[0].name, interval);
     info->start = START;
     info->end = START + next_number();
     info->counters[COUNTER_DROPPED_RING_FULL] = (uint64_t)next_number();
@@ -68,14 +69,14 @@ static bool read_stack(void) {
 
 /* One each interval from the given time. Without an interval they have no times, as those of a collapsed file. */
 static bool read_samples(void) {
-    struct tally_key key = {.kind = profile->info.kind};
+    struct tally_key key = {.event = profile->info.events.main};
     key.label = (uint32_t)next_number();
     size_t stack = (size_t)next_number() - 1;
     if (stack >= stack_ids.count)
         return false;
     key.stack = stack_ids.items[stack];
-    key.state = (uint32_t)next_number();
-    int64_t interval = profile->info.interval;
+    key.detail = (uint32_t)next_number();
+    int64_t interval = profile->info.events.of[key.event].interval;
     int64_t time = START + next_number();
     for (int64_t left = next_number(); left > 0; left--, time += interval)
         profile_add_sample(profile, &(struct sample){key, interval ? time : 0, 1, (uint64_t)MAX(interval, 1)});

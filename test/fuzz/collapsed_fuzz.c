@@ -25,8 +25,8 @@ static struct profile *read_profile(struct text content) {
 
 static uint64_t total(const struct profile *profile) {
     uint64_t sum = 0;
-    for (size_t i = 0; i < profile->tally_values.count; i++)
-        REQUIRE(!__builtin_add_overflow(sum, profile->tally_values.items[i].count, &sum));
+    for (size_t i = 0; i < profile->tally_sums.count; i++)
+        REQUIRE(!__builtin_add_overflow(sum, profile->tally_sums.items[i].count, &sum));
     return sum;
 }
 

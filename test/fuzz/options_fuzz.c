@@ -34,7 +34,8 @@ static void check_ranges(const struct options *options) {
         memcpy(&value, (const char *)options + row->offset, sizeof value);
         REQUIRE(value == 0 || (value >= row->min && value <= row->max));
     }
-    REQUIRE(options->interval > 0 && options->minwidth >= 0 && options->minwidth <= 100);
+    REQUIRE(options->events.of[options->events.main].interval > 0 && options->minwidth >= 0 &&
+            options->minwidth <= 100);
 }
 
 /* As the launcher passes values on. */

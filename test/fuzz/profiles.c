@@ -23,7 +23,7 @@ static void add_thread(struct profile *profile, struct text name, struct label l
     uint32_t id = profile_add_label(profile, label);
     for (uint64_t count = 1; count <= 2; count++) {
         int64_t time = NS_PER_S + (int64_t)count * INTERVAL;
-        struct sample sample = {{id, stack, profile->info.kind, STATE_RUNNING}, time, count, count * INTERVAL};
+        struct sample sample = {{id, stack, profile->info.events.main, STATE_RUNNING}, time, count, count * INTERVAL};
         profile_add_sample(profile, &sample);
     }
     profile_add_span(profile, (struct span){id, true, false, NS_PER_S, 2 * NS_PER_S});
@@ -32,8 +32,11 @@ static void add_thread(struct profile *profile, struct text name, struct label l
 struct profile *sample_profile(struct text name) {
     struct profile *profile = profile_new(SIZE_MAX);
     REQUIRE(profile);
-    profile->info = (struct profile_info){
-        .pid = 7, .event = "itimer", .interval = INTERVAL, .start = NS_PER_S, .end = 3 * NS_PER_S, .java_command = "A"};
+    profile->info = (struct profile_info){.pid = 7,
+                                          .events.of[EVENT_CPU] = {true, "itimer", INTERVAL},
+                                          .start = NS_PER_S,
+                                          .end = 3 * NS_PER_S,
+                                          .java_command = "A"};
     uint32_t java = add_stack(profile, FUNCTION_JAVA, "com/shop/Cart$$Lambda$7/0x00007f12", "([IJ)V");
     uint32_t native = add_stack(profile, FUNCTION_NATIVE, "librocksdbjni12.so", "(int)");
     add_thread(profile, name, (struct label){.origin = ORIGIN_JAVA}, java);
@@ -55,9 +58,9 @@ bool render(struct profile *profile, const char *option_text, struct buffer *out
 /* Up to the limit, the work rightly follows the counts. */
 static bool makes_large_jfr(const struct profile *profile) {
     uint64_t total = 0;
-    for (uint32_t tally = 0; tally < profile->tally_values.count; tally++) {
-        uint64_t count = profile->tally_values.items[tally].count;
-        if (count > JFR_WRITE_MAX_EVENTS && profile_tally(profile, tally)->kind == SAMPLE_CPU)
+    for (uint32_t tally = 0; tally < profile->tally_sums.count; tally++) {
+        uint64_t count = profile->tally_sums.items[tally].count;
+        if (count > JFR_WRITE_MAX_EVENTS && profile_tally(profile, tally)->event == EVENT_CPU)
             return false;
         total += count;
     }

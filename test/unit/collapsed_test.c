@@ -41,7 +41,7 @@ TEST(virtual_threads_merge_across_carriers_and_side_samples_stay_out) {
         label.is_virtual = true;
         struct sample sample = sample_of(profile, profile_add_label(profile, label), "A#f", 1);
         profile_add_sample(profile, &sample);
-        sample.key.kind = SAMPLE_WALL;
+        sample.key.event = EVENT_WALL;
         profile_add_sample(profile, &sample);
     }
     assert_string_equal(render(profile, "threads"), "[request];A.f 2\n");

@@ -15,14 +15,15 @@ static void merge_recording(struct profile *merged, struct recordings *recording
                             int64_t uptime, int64_t epoch_start) {
     struct profile *profile = profile_new(1 << 20);
     profile->info = (struct profile_info){.pid = pid,
-                                          .event = event,
-                                          .interval = 4 * NS_PER_MS,
+                                          .events.of[EVENT_CPU] = {true, event, 4 * NS_PER_MS},
                                           .jvm_start = uptime,
                                           .start = uptime,
                                           .end = uptime + 10 * NS_PER_S,
                                           .epoch_offset = epoch_start - uptime,
                                           .java_command = "App",
                                           .counters[COUNTER_DROPPED_RING_FULL] = 3};
+    if (strcmp(event, "wall") == 0)
+        profile->info.events = (struct event_set){EVENT_WALL, .of[EVENT_WALL] = {true, event, 4 * NS_PER_MS}};
     uint32_t frame = profile_add_marker(profile, MARKER_UNKNOWN);
     struct label label = {.thread = profile_add_thread(profile, (struct profile_thread){.tid = 1, .start = uptime}),
                           .name = profile_add_text(profile, text_of("task"))};
@@ -48,8 +49,8 @@ TEST(files_of_different_machines_share_one_clock_and_add_their_losses) {
     const struct profile_info *info = &merged->info;
     merge_recording(merged, &recordings, 7, "itimer", 2 * NS_PER_S, NOON);
     assert_int_equal(info->pid, 7);
-    assert_int_equal(info->interval, 4 * NS_PER_MS);
-    assert_string_equal(info->event, "itimer");
+    assert_int_equal(info->events.of[EVENT_CPU].interval, 4 * NS_PER_MS);
+    assert_string_equal(info->events.of[EVENT_CPU].variant, "itimer");
     assert_string_equal(info->java_command, "App");
 
     merge_recording(merged, &recordings, 7, "ctimer", 9000000 * NS_PER_S, NOON - 60 * NS_PER_S);

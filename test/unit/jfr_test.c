@@ -33,7 +33,7 @@ static const struct text names[] = {
 /* Sums of hashes: equal when two profiles hold the same, whatever their ids and order. */
 struct digest {
     uint64_t samples;
-    uint64_t ns;
+    uint64_t value;
     uint64_t tallies;
     uint64_t spans;
 };
@@ -70,7 +70,7 @@ static uint64_t hash_label(const struct profile *profile, uint32_t id) {
 }
 
 static uint64_t hash_tally(const struct profile *profile, const struct tally_key *key) {
-    uint64_t hash = hash_label(profile, key->label) + key->kind + 2 * (uint64_t)key->state;
+    uint64_t hash = hash_label(profile, key->label) + key->event + 2 * (uint64_t)tally_state(key);
     struct stack stack = profile_stack(profile, key->stack);
     for (size_t i = 0; i < stack.depth; i++) {
         const struct frame *frame = profile_frame(profile, stack.frames[i]);
@@ -96,11 +96,11 @@ static uint64_t hash_span(const struct profile *profile, const struct span *span
 
 static struct digest digest_of(const struct profile *profile) {
     struct digest digest = {0};
-    for (uint32_t i = 0; i < profile->tally_values.count; i++) {
-        struct tally_value value = profile->tally_values.items[i];
-        digest.samples += value.count;
-        digest.ns += value.ns;
-        digest.tallies += value.count * hash_tally(profile, profile_tally(profile, i));
+    for (uint32_t i = 0; i < profile->tally_sums.count; i++) {
+        struct tally_sum sum = profile->tally_sums.items[i];
+        digest.samples += sum.count;
+        digest.value += sum.value;
+        digest.tallies += sum.count * hash_tally(profile, profile_tally(profile, i));
     }
     for (size_t i = 0; i < profile->spans.count; i++)
         digest.spans += hash_span(profile, &profile->spans.items[i]);
@@ -171,7 +171,7 @@ static void add_sample(struct recording *recording, struct sample sample) {
     if (recording->stream)
         jfr_stream_sample(recording->stream, recording->profile, &sample);
     recording->written.samples += sample.count;
-    recording->written.ns += sample.ns;
+    recording->written.value += sample.value;
     recording->written.tallies += sample.count * hash_tally(recording->profile, &sample.key);
 }
 
@@ -185,8 +185,8 @@ static void add_random_samples(struct recording *recording, size_t count) {
         label.is_virtual = random_below(seed, 4) == 0;
         label.virtual_id = label.is_virtual ? random_below(seed, 3) : 0;
         struct tally_key key = {.label = profile_add_label(profile, label), .stack = random_stack(profile, seed)};
-        key.kind = random_below(seed, 2);
-        key.state = key.kind == SAMPLE_WALL ? random_below(seed, 2) : STATE_RUNNING;
+        key.event = random_below(seed, 2);
+        key.detail = key.event == EVENT_WALL ? random_below(seed, 2) : STATE_RUNNING;
         struct span span = {key.label, i % 2, i % 3, recording->now, 0};
         for (uint32_t repeats = 1 + random_below(seed, 3); repeats > 0; repeats--) {
             recording->now += NS_PER_MS;
@@ -213,7 +213,7 @@ static void assert_file_holds(const struct recording *recording, uint64_t length
     struct profile *profile = read_back(recording, length);
     struct digest found = digest_of(profile);
     assert_int_equal(found.samples, expected.samples);
-    assert_int_equal(found.ns, expected.ns);
+    assert_int_equal(found.value, expected.value);
     assert_int_equal(found.tallies, expected.tallies);
     assert_int_equal(found.spans, expected.spans);
     profile_free(profile);
@@ -304,7 +304,7 @@ TEST(a_whole_profile_keeps_samples_that_are_off_the_timeline) {
     struct digest found = digest_of(profile);
     assert_int_equal(found.tallies, recording.written.tallies);
     assert_int_equal(found.spans, recording.written.spans);
-    assert_in_range(found.ns, recording.written.ns - found.samples, recording.written.ns);
+    assert_in_range(found.value, recording.written.value - found.samples, recording.written.value);
     profile_free(profile);
     buffer_free(&out);
     end(&recording);
@@ -314,7 +314,7 @@ TEST(an_idle_thread_costs_one_event_a_flush_and_keeps_its_times) {
     struct recording recording;
     begin(&recording, "start", true);
     struct label label = {.thread = 1, .name = recording.profile->threads.items[1].first_name};
-    struct tally_key key = {profile_add_label(recording.profile, label), PROFILE_OVERFLOW, SAMPLE_WALL, STATE_SLEEPING};
+    struct tally_key key = {profile_add_label(recording.profile, label), PROFILE_OVERFLOW, EVENT_WALL, STATE_SLEEPING};
     uint64_t before = 0;
     for (int64_t i = 0; i < 100; i++) {
         add_sample(&recording, (struct sample){key, START + i * NS_PER_MS, 1, NS_PER_MS});

@@ -17,7 +17,8 @@ TEST(options_as_people_type_them) {
     struct options options =
         parse(" Start , EVENT:Cpu,,interval = 1.5 MS,File=C:a\\,b.HTML,threads=Yes,memlimit=64MB,\r\n");
     assert_int_equal(options.action, ACTION_START);
-    assert_int_equal(options.event, EVENT_CPU);
+    assert_int_equal(options.events.main, EVENT_CPU);
+    assert_string_equal(options.events.of[EVENT_CPU].variant, "cpu");
     assert_int_equal(options.interval, 1500 * NS_PER_US);
     assert_string_equal(options.file, "C:a,b.HTML");
     assert_int_equal(options_format(&options), FORMAT_HTML);
@@ -38,25 +39,57 @@ TEST(bare_numbers_mean_what_they_do_in_async_profiler) {
     options_free(&options);
 }
 
-TEST(wall_takes_the_interval_only_when_it_has_no_time_of_its_own) {
-    struct options alone = parse("start,wall,interval=5ms");
-    struct options timed = parse("start,wall=50ms,interval=5ms");
-    assert_int_equal(alone.interval, 5 * NS_PER_MS);
-    assert_int_equal(timed.interval, 50 * NS_PER_MS);
-    options_free(&alone);
-    options_free(&timed);
+/* The main event first, each with its interval in milliseconds. */
+static void assert_events(const struct options *options, const char *expected) {
+    const struct event_set *set = &options->events;
+    struct buffer found = {0};
+    for (int i = 0; i < EVENT_COUNT; i++) {
+        struct event_setting setting = set->of[(set->main + i) % EVENT_COUNT];
+        if (setting.is_on)
+            buffer_printf(&found, "%s%s %d", i > 0 ? ", " : "", setting.variant, (int)(setting.interval / NS_PER_MS));
+    }
+    assert_string_equal(buffer_string(&found), expected);
+    buffer_free(&found);
 }
 
-TEST(resume_with_another_wall_interval_keeps_the_cpu_event) {
-    struct options last = parse("start,event=cpu,interval=2ms,wall=20ms,file=a.jfr");
-    struct options options = parse("resume,wall=40ms");
-    struct error error;
-    assert_true(options_resume(&options, &last, &error));
-    assert_int_equal(options.event, EVENT_CPU);
-    assert_int_equal(options.interval, 2 * NS_PER_MS);
-    assert_int_equal(options.wall, 40 * NS_PER_MS);
-    options_free(&options);
-    options_free(&last);
+TEST(each_event_gets_its_interval) {
+    static const char *const cases[][2] = {
+        {"start", "itimer 10"},
+        {"start,event=wall", "wall 50"},
+        {"start,wall,interval=5ms", "wall 5"},
+        {"start,wall=50ms,interval=5ms", "wall 50"},
+        {"start,event=itimer,wall=20ms,interval=5ms", "itimer 5, wall 20"},
+        {"start,event=cpu,wall", "cpu 10, wall 50"},
+        {"start,event=CPU\\, wall,interval=2ms", "cpu 2, wall 50"},
+        {"start,event=wall,ctimer,interval=20ms", "wall 20, ctimer 10"},
+        {"start,event=wall,event=ctimer", "ctimer 10"},
+        {"start,cpu", "cpu 10"},
+        {"start,event=itimer,cpu=20ms", "itimer 20"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct options options = parse(cases[i][0]);
+        assert_events(&options, cases[i][1]);
+        options_free(&options);
+    }
+}
+
+TEST(resume_changes_only_the_events_that_it_names) {
+    static const char *const cases[][3] = {
+        {"start,event=cpu,interval=2ms,wall=20ms", "resume,wall=40ms", "cpu 2, wall 40"},
+        {"start", "resume,wall", "itimer 10, wall 50"},
+        {"start,wall=20ms", "resume", "wall 20"},
+        {"start,wall=20ms", "resume,interval=5ms", "wall 5"},
+        {"start,event=cpu,interval=2ms,wall=20ms", "resume,event=ctimer", "ctimer 2, wall 20"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct options last = parse(cases[i][0]);
+        struct options options = parse(cases[i][1]);
+        struct error error;
+        assert_true(options_resume(&options, &last, &error));
+        options_free(&last);
+        assert_events(&options, cases[i][2]);
+        options_free(&options);
+    }
 }
 
 TEST(errors_name_the_cause) {
@@ -64,6 +97,7 @@ TEST(errors_name_the_cause) {
         {"start,intreval=1ms", "did you mean 'interval'"},
         {"start,zzzzzzzz", "'help' lists"},
         {"start,event=alloc", "event=alloc is unsupported"},
+        {"start,event=cpu,itimer", "cpu and itimer both sample CPU"},
         {"start,cstack=fp", "'cstack' is unsupported"},
         {"start,interval=10", "a number without a unit is nanoseconds"},
         {"start,interval=-1ms", "expected a time"},
@@ -111,8 +145,7 @@ TEST(resume_outlives_the_options_that_it_continues) {
     struct error error;
     assert_true(options_resume(&resume, &start, &error));
     options_free(&start);
-    assert_int_equal(resume.event, EVENT_CPU);
-    assert_int_equal(resume.interval, 2 * NS_PER_MS);
+    assert_events(&resume, "cpu 2");
     assert_false(option_time_is_set(resume.timeout));
     assert_string_equal(resume.filter.items[0], "job*");
     assert_string_equal(resume.file, "out.txt");
@@ -137,8 +170,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(options_as_people_type_them),
         cmocka_unit_test(bare_numbers_mean_what_they_do_in_async_profiler),
-        cmocka_unit_test(wall_takes_the_interval_only_when_it_has_no_time_of_its_own),
-        cmocka_unit_test(resume_with_another_wall_interval_keeps_the_cpu_event),
+        cmocka_unit_test(each_event_gets_its_interval),
+        cmocka_unit_test(resume_changes_only_the_events_that_it_names),
         cmocka_unit_test(errors_name_the_cause),
         cmocka_unit_test(stop_inherits_what_it_does_not_give),
         cmocka_unit_test(resume_outlives_the_options_that_it_continues),

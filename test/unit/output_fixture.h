@@ -16,8 +16,7 @@ static inline struct profile *new_profile(void) {
     struct profile *profile = profile_new(SIZE_MAX);
     assert_non_null(profile);
     profile->info = (struct profile_info){.pid = 7,
-                                          .event = "itimer",
-                                          .interval = INTERVAL,
+                                          .events.of[EVENT_CPU] = {true, "itimer", INTERVAL},
                                           .start = NS_PER_S,
                                           .end = 3 * NS_PER_S,
                                           .java_command = "App --password x"};
@@ -55,7 +54,7 @@ static inline struct sample sample_of(struct profile *profile, uint32_t label, c
         ids[--first] = add_frame(profile, text_cut(&rest, ' '));
     uint32_t stack = profile_add_stack(profile, ids + first, COUNT_OF(ids) - first);
     int64_t time = NS_PER_S + (int64_t)(profile->timeline.points.count + 1) * INTERVAL;
-    return (struct sample){{label, stack, profile->info.kind, STATE_RUNNING}, time, count, count * INTERVAL};
+    return (struct sample){{label, stack, profile->info.events.main, STATE_RUNNING}, time, count, count * INTERVAL};
 }
 
 static inline void add_samples(struct profile *profile, uint32_t label, const char *frames, uint64_t count) {

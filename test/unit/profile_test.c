@@ -31,8 +31,8 @@ TEST(past_the_limit_stacks_go_first_then_names_and_no_sample_is_lost) {
     assert_int_not_equal(add_numbered(profile, thread, 0).key.stack, PROFILE_OVERFLOW);
     assert_in_range(profile_bytes(profile), LIMIT, LIMIT + LIMIT / 4);
     uint64_t total = 0;
-    for (size_t i = 0; i < profile->tally_values.count; i++)
-        total += profile->tally_values.items[i].count;
+    for (size_t i = 0; i < profile->tally_sums.count; i++)
+        total += profile->tally_sums.items[i].count;
     assert_int_equal(total, SAMPLES + 2);
     assert_true(text_equals(profile_text(profile, PROFILE_OVERFLOW), text_of("[memlimit reached]")));
     profile_free(profile);

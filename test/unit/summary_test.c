@@ -39,12 +39,12 @@ TEST(names_are_ranked_with_their_hottest_method) {
 
 TEST(idle_threads_do_not_crowd_out_one_that_ran) {
     struct profile *profile = new_profile();
-    profile->info.kind = SAMPLE_WALL;
+    profile->info.events = (struct event_set){EVENT_WALL, .of[EVENT_WALL] = {true, "wall", INTERVAL}};
     for (int tid = 1; tid <= 40; tid++) {
         char name[32];
         snprintf(name, sizeof name, "idle %d", tid);
         struct sample wait = sample_of(profile, add_label(profile, text_of(name), tid, ORIGIN_JAVA), "A#park", 100);
-        wait.key.state = STATE_SLEEPING;
+        wait.key.detail = STATE_SLEEPING;
         profile_add_sample(profile, &wait);
     }
     add_named(profile, "worker", 41, "A#run", 80);
@@ -71,11 +71,11 @@ TEST(outliers_stand_far_above_the_median) {
 
 TEST(wall_profiles_part_running_from_waiting) {
     struct profile *profile = new_profile();
-    profile->info.kind = SAMPLE_WALL;
+    profile->info.events = (struct event_set){EVENT_WALL, .of[EVENT_WALL] = {true, "wall", INTERVAL}};
     add_named(profile, "job", 1, "A#work", 25);
     struct sample sample =
         sample_of(profile, add_label(profile, TEXT("job"), 1, ORIGIN_JAVA), "A#park libc.so`futex", 75);
-    sample.key.state = STATE_SLEEPING;
+    sample.key.detail = STATE_SLEEPING;
     profile_add_sample(profile, &sample);
     assert_contains(render(profile, "summary"),
                     "   Share      Time   Running   Waiting  Samples  Name  Hottest method\n"

@@ -2,7 +2,7 @@
 
 #include "profile/watch.h"
 
-static const struct profile_info info = {.interval = 1};
+static const struct profile_info info = {.events.of[EVENT_CPU] = {true, "itimer", 1}};
 
 static void record(struct watches *watches, struct profile *live, const char *name, const char *leaf, int64_t time) {
     uint32_t function = profile_add_function(live, FUNCTION_STUB, text_of(""), text_of(leaf), text_of(""));
@@ -17,10 +17,10 @@ static void record(struct watches *watches, struct profile *live, const char *na
 static void assert_taken(struct watches *watches, int64_t token, int64_t now, const char *expected) {
     struct profile *taken = watches_take(watches, token, &info, now);
     struct buffer text = {0};
-    for (uint32_t id = 0; id < taken->tally_values.count; id++) {
+    for (uint32_t id = 0; id < taken->tally_sums.count; id++) {
         const struct tally_key *key = profile_tally(taken, id);
         const struct frame *leaf = profile_frame(taken, profile_stack(taken, key->stack).frames[0]);
-        if (taken->tally_values.items[id].count > 0)
+        if (taken->tally_sums.items[id].count > 0)
             buffer_printf(&text, "%s/%s ", profile_text(taken, profile_label(taken, key->label)->name).bytes,
                           profile_text(taken, profile_function(taken, leaf->function)->name).bytes);
     }

@@ -51,8 +51,8 @@ static struct track *add_track(struct writer *writer, struct map *track_of_threa
 
 /* The CPU time that a point stands for. */
 static uint64_t running_ns(const struct profile *profile, struct timeline_point point) {
-    struct tally_value value = profile->tally_values.items[point.tally];
-    return profile_tally(profile, point.tally)->state == STATE_RUNNING ? value.ns / value.count * point.count : 0;
+    struct tally_sum sum = profile->tally_sums.items[point.tally];
+    return tally_state(profile_tally(profile, point.tally)) == STATE_RUNNING ? sum.value / sum.count * point.count : 0;
 }
 
 static bool fill_tracks(struct writer *writer, struct map *track_of_thread, bool *label_is_kept) {
@@ -261,7 +261,8 @@ static void append_notes(const struct writer *writer) {
     struct buffer *out = writer->out;
     buffer_append_string(out, ",\n\"extra\":[{\"label\":\"tagent " TAGENT_VERSION "\",\"entries\":["
                               "{\"label\":\"event\",\"format\":\"string\",\"value\":");
-    text_append_json(out, text_of(profile->info.event ? profile->info.event : ""));
+    const char *variant = view_setting(writer->view).variant;
+    text_append_json(out, text_of(variant ? variant : ""));
     buffer_append_byte(out, '}');
     for (int i = 0; i < COUNTER_COUNT; i++)
         append_note(out, counter_info[i].meaning, counter_info[i].is_loss ? profile->info.counters[i] : 0);
@@ -282,7 +283,7 @@ static void append_meta(const struct writer *writer) {
                   "\"sampleUnits\":{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":\"\\u00b5s\"}",
                   PROCESSED_VERSION, GECKO_VERSION);
     append_program(writer, ",\"product\":");
-    append_milliseconds(out, ",\"interval\":", info->interval);
+    append_milliseconds(out, ",\"interval\":", view_setting(writer->view).interval);
     append_milliseconds(out, ",\"startTime\":", writer->origin + info->epoch_offset);
     append_time(writer, ",\"profilingStartTime\":", info->start);
     append_time(writer, ",\"profilingEndTime\":", info->end);

@@ -105,15 +105,16 @@ static struct text program_of(const char *command) {
 }
 
 static void put_recording(const struct writer *writer) {
+    const struct view *view = writer->view;
     const struct profile_info *info = &writer->profile->info;
     struct buffer *out = writer->out;
     put_string_field(out, "version", TAGENT_VERSION);
     put_text_field(out, "program", program_of(info->java_command));
     put_string_field(out, "jvm", info->jvm_version);
     put_number_field(out, "pid", info->pid);
-    put_string_field(out, "event", info->event);
-    put_flag_field(out, "wall", info->kind == SAMPLE_WALL);
-    put_number_field(out, "interval", info->interval);
+    put_string_field(out, "event", view_setting(view).variant);
+    put_flag_field(out, "wall", event_types[view->event].detail == DETAIL_THREAD_STATE);
+    put_number_field(out, "interval", view_setting(view).interval);
     put_number_field(out, "began", (info->start + info->epoch_offset) / NS_PER_MS);
     put_number_field(out, "duration", page_time(writer, info->end));
 }
@@ -150,16 +151,16 @@ static void put_tallies(struct writer *writer) {
     const struct profile *profile = writer->profile;
     struct buffer *out = writer->out;
     put_field(out, "tallies", "[");
-    for (uint32_t id = 0; id < profile->tally_values.count; id++) {
+    for (uint32_t id = 0; id < profile->tally_sums.count; id++) {
         if (!writer->view->kept[id])
             continue;
         const struct tally_key *key = profile_tally(profile, id);
         subset_index(&writer->tallies, id);
         put_number(out, subset_index(&writer->labels, key->label));
         put_number(out, subset_index(&writer->stacks, key->stack));
-        put_number(out, key->state == STATE_SLEEPING);
-        put_number(out, (int64_t)profile->tally_values.items[id].count);
-        put_number(out, (int64_t)profile->tally_values.items[id].ns);
+        put_number(out, tally_state(key) == STATE_SLEEPING);
+        put_number(out, (int64_t)profile->tally_sums.items[id].count);
+        put_number(out, (int64_t)profile->tally_sums.items[id].value);
     }
     buffer_append_byte(out, ']');
 }
@@ -310,7 +311,7 @@ static void put_timeline(struct writer *writer) {
 void html_write_data(const struct view *view, struct buffer *out) {
     const struct profile *profile = view->profile;
     struct writer writer = {.view = view, .profile = profile, .out = out};
-    if (subset_init(&writer.tallies, profile->tally_values.count) &&
+    if (subset_init(&writer.tallies, profile->tally_sums.count) &&
         subset_init(&writer.labels, interner_count(&profile->labels)) &&
         subset_init(&writer.names, view->names.count) && subset_init(&writer.threads, profile->threads.count) &&
         subset_init(&writer.stacks, interner_count(&profile->stacks)) &&

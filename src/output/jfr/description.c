@@ -86,11 +86,12 @@ static void append_sampling_settings(struct buffer *out, int64_t ticks, const st
     static const enum jfr_type always[] = {JFR_EXECUTION_SAMPLE, JFR_THREAD_NAME, JFR_THREAD_START, JFR_THREAD_END};
     for (size_t i = 0; i < COUNT_OF(always); i++)
         append_setting(out, ticks, always[i], "enabled", "true");
-    bool is_whole_ms = info->interval % NS_PER_MS == 0;
-    append_number_setting(out, ticks, JFR_EXECUTION_SAMPLE, "period",
-                          is_whole_ms ? info->interval / NS_PER_MS : info->interval, is_whole_ms ? " ms" : " ns");
-    append_number_setting(out, ticks, JFR_EXECUTION_SAMPLE, "interval", info->interval, "");
-    int64_t wall = info->kind == SAMPLE_WALL ? info->interval : info->wall_interval;
+    int64_t interval = info->events.of[info->events.main].interval;
+    bool is_whole_ms = interval % NS_PER_MS == 0;
+    append_number_setting(out, ticks, JFR_EXECUTION_SAMPLE, "period", is_whole_ms ? interval / NS_PER_MS : interval,
+                          is_whole_ms ? " ms" : " ns");
+    append_number_setting(out, ticks, JFR_EXECUTION_SAMPLE, "interval", interval, "");
+    int64_t wall = info->events.of[EVENT_WALL].interval;
     append_setting(out, ticks, JFR_WALL_SAMPLE, "enabled", wall > 0 ? "true" : "false");
     if (wall > 0)
         append_number_setting(out, ticks, JFR_WALL_SAMPLE, "wall", wall, "");
@@ -100,7 +101,8 @@ static void append_settings(struct buffer *out, int64_t ticks, const struct prof
                             const struct options *options, bool hide_names) {
     append_sampling_settings(out, ticks, info);
     append_setting(out, ticks, JFR_ACTIVE_RECORDING, "version", TAGENT_VERSION);
-    append_setting(out, ticks, JFR_ACTIVE_RECORDING, "event", info->event ? info->event : "");
+    const char *variant = info->events.of[info->events.main].variant;
+    append_setting(out, ticks, JFR_ACTIVE_RECORDING, "event", variant ? variant : "");
     append_number_setting(out, ticks, JFR_ACTIVE_RECORDING, "chunksize", options->chunksize, "");
     append_number_setting(out, ticks, JFR_ACTIVE_RECORDING, "chunktime", options->chunktime / NS_PER_S, " s");
     append_setting(out, ticks, JFR_ACTIVE_RECORDING, "jmc", options->jmc ? "true" : "false");

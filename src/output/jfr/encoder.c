@@ -46,7 +46,7 @@ static void enter_chunk(struct encoder *encoder, const struct profile_info *info
         return;
     encoder->is_in_chunk = true;
     encoder->stacks.keeps_parameters = encoder->options->sig;
-    encoder->weights[SAMPLE_CPU] = encoder->weights[SAMPLE_WALL] = encoder->losses = NOT_STATED;
+    encoder->weights[EVENT_CPU] = encoder->weights[EVENT_WALL] = encoder->losses = NOT_STATED;
     encoder->header = (struct chunk_header){.metadata = CHUNK_HEADER_SIZE,
                                             .start_epoch_ns = encoder->time + info->epoch_offset,
                                             .start_ticks = encoder->time - encoder->origin};
@@ -62,30 +62,30 @@ static void enter_chunk(struct encoder *encoder, const struct profile_info *info
                                  thread_pool_hides_names(&encoder->threads));
 }
 
-static void state_weight(struct encoder *encoder, enum sample_kind kind, uint64_t weight, int64_t time) {
+static void state_weight(struct encoder *encoder, enum event kind, uint64_t weight, int64_t time) {
     if (encoder->weights[kind] == weight)
         return;
     encoder->weights[kind] = weight;
     size_t event = begin_event(encoder, JFR_SAMPLE_WEIGHT, time);
-    wire_number(&encoder->block, kind == SAMPLE_WALL);
+    wire_number(&encoder->block, kind == EVENT_WALL);
     wire_number(&encoder->block, weight);
     wire_end_event(&encoder->block, event);
 }
 
 static size_t begin_sample(struct encoder *encoder, const struct profile *profile, enum jfr_type type,
                            const struct tally_key *key, int64_t time) {
-    enum jfr_state wall_state = key->state == STATE_RUNNING ? JFR_STATE_RUNNABLE : JFR_STATE_SLEEPING;
+    enum jfr_state wall_state = tally_state(key) == STATE_RUNNING ? JFR_STATE_RUNNABLE : JFR_STATE_SLEEPING;
     size_t event = begin_event(encoder, type, time);
     wire_number(&encoder->block, thread_pool_key(&encoder->threads, profile, key->label));
     wire_number(&encoder->block, stack_pools_key(&encoder->stacks, profile, key->stack));
-    wire_number(&encoder->block, key->kind == SAMPLE_CPU ? JFR_STATE_CPU : wall_state);
+    wire_number(&encoder->block, key->event == EVENT_CPU ? JFR_STATE_CPU : wall_state);
     return event;
 }
 
 static void end_run(struct encoder *encoder, const struct profile *profile, struct wall_run *run) {
     while (run->count > 0) {
         uint64_t count = MIN(run->count, INT32_MAX);
-        state_weight(encoder, SAMPLE_WALL, run->weight, run->first);
+        state_weight(encoder, EVENT_WALL, run->weight, run->first);
         size_t event = begin_sample(encoder, profile, JFR_WALL_SAMPLE, &run->key, run->first);
         wire_number(&encoder->block, count);
         wire_number(&encoder->block, run->last - run->first);
@@ -108,19 +108,19 @@ static void add_equal_samples(struct encoder *encoder, const struct profile *pro
                               int64_t time, uint64_t count, uint64_t weight) {
     if (count == 0)
         return;
-    if (key->kind == SAMPLE_WALL) {
+    if (key->event == EVENT_WALL) {
         struct wall_run *run = run_of(encoder, profile_label(profile, key->label)->thread);
         if (!run)
             return;
         if (memcmp(&run->key, key, sizeof *key) != 0 || run->weight != weight || time < run->last)
             end_run(encoder, profile, run);
         /* Where wall time is the only event, running threads fill the views that know only jdk.ExecutionSample. */
-        if (key->state != STATE_RUNNING || profile->info.kind != SAMPLE_WALL) {
+        if (tally_state(key) != STATE_RUNNING || profile->info.events.main != EVENT_WALL) {
             *run = (struct wall_run){*key, run->count > 0 ? run->first : time, time, run->count + count, weight};
             return;
         }
     }
-    state_weight(encoder, key->kind, weight, time);
+    state_weight(encoder, key->event, weight, time);
     for (uint64_t i = 0; i < count && !encoder->block.failed; i++)
         wire_end_event(&encoder->block, begin_sample(encoder, profile, JFR_EXECUTION_SAMPLE, key, time));
 }
@@ -130,8 +130,8 @@ void encoder_add_sample(struct encoder *encoder, const struct profile *profile, 
         return;
     enter_chunk(encoder, &profile->info);
     int64_t time = sample->time != 0 ? sample->time : encoder->time;
-    uint64_t weight = sample->ns / sample->count;
-    uint64_t heavier = sample->ns % sample->count;
+    uint64_t weight = sample->value / sample->count;
+    uint64_t heavier = sample->value % sample->count;
     add_equal_samples(encoder, profile, &sample->key, time, sample->count - heavier, weight);
     add_equal_samples(encoder, profile, &sample->key, time, heavier, weight + 1);
 }

@@ -30,7 +30,7 @@ struct encoder {
     struct buffer checkpoint;
     struct chunk_header header; /* of the open chunk, with its sealed blocks */
     bool is_in_chunk;
-    uint64_t weights[2]; /* by enum sample_kind, as the chunk last stated them */
+    uint64_t weights[2]; /* by enum event, as the chunk last stated them */
     uint64_t losses;     /* the sum of the loss counters, as the chunk last stated them */
 
     struct stack_pools stacks;

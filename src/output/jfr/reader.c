@@ -25,7 +25,7 @@ struct reader {
     struct buffer window;
     uint64_t window_start;
     struct constants constants;
-    uint64_t weights[2];           /* by enum sample_kind */
+    uint64_t weights[2];           /* by enum event */
     struct recordings *recordings; /* or NULL */
     uint8_t header[CHUNK_HEADER_SIZE];
 };
@@ -93,8 +93,8 @@ static void read_samples(struct reader *reader, struct cursor *fields, bool is_r
     sample.key.label = constants_label(&reader->constants, fields);
     sample.key.stack = constants_stack(&reader->constants, fields);
     uint64_t state = cursor_below(fields, JFR_STATE_END);
-    sample.key.kind = state == JFR_STATE_CPU ? SAMPLE_CPU : SAMPLE_WALL;
-    sample.key.state = state == JFR_STATE_SLEEPING ? STATE_SLEEPING : STATE_RUNNING;
+    sample.key.event = state == JFR_STATE_CPU ? EVENT_CPU : EVENT_WALL;
+    sample.key.detail = state == JFR_STATE_SLEEPING ? STATE_SLEEPING : STATE_RUNNING;
     uint64_t count = is_run ? cursor_below(fields, UINT32_MAX) : 1;
     int64_t span = is_run ? (int64_t)cursor_below(fields, CONSTANTS_TIME_LIMIT) : 0;
     if (fields->failed)
@@ -106,7 +106,7 @@ static void read_samples(struct reader *reader, struct cursor *fields, bool is_r
     for (int64_t step = 0; step < steps; step++) {
         sample.time = step == 0 ? first : first + span - span / (steps - 1) * (steps - 1 - step);
         sample.count = count / (uint64_t)(steps - step);
-        sample.ns = sample.count * reader->weights[sample.key.kind];
+        sample.value = sample.count * reader->weights[sample.key.event];
         count -= sample.count;
         profile_add_sample(profile, &sample);
     }
@@ -147,7 +147,7 @@ static void read_event(struct reader *reader, uint64_t type, struct cursor *fiel
         read_samples(reader, fields, type == JFR_WALL_SAMPLE);
     } else if (type == JFR_SAMPLE_WEIGHT) {
         cursor_number(fields);
-        enum sample_kind kind = cursor_below(fields, 2) ? SAMPLE_WALL : SAMPLE_CPU;
+        enum event kind = cursor_below(fields, 2) ? EVENT_WALL : EVENT_CPU;
         reader->weights[kind] = cursor_below(fields, CONSTANTS_TIME_LIMIT);
     } else if (type == JFR_THREAD_NAME) {
         read_span(reader, fields);

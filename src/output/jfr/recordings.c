@@ -72,17 +72,23 @@ static void read_setting(struct recordings *recordings, struct profile_info *inf
     bool is_event = strcmp(buffer_string(&recordings->text), "event") == 0;
     bool is_interval = strcmp(buffer_string(&recordings->text), "interval") == 0;
     bool is_wall_interval = strcmp(buffer_string(&recordings->text), "wall") == 0;
-    cursor_text(fields, is_event && !info->event ? &recordings->event : &recordings->text);
+    bool is_first = event_set_count(&info->events) == 0;
+    cursor_text(fields, is_event && is_first ? &recordings->event : &recordings->text);
     int64_t number = (int64_t)(strtoull(buffer_string(&recordings->text), NULL, 10) % CONSTANTS_TIME_LIMIT);
-    if (is_event && !info->event) {
-        info->event = buffer_string(&recordings->event);
-        info->kind = strcmp(info->event, "wall") == 0 ? SAMPLE_WALL : SAMPLE_CPU;
-        info->wall_interval = info->kind == SAMPLE_WALL ? 0 : info->wall_interval;
+    struct event_setting *of = info->events.of;
+    if (is_event && is_first) {
+        const char *variant = buffer_string(&recordings->event);
+        enum event main = strcmp(variant, "wall") == 0 ? EVENT_WALL : EVENT_CPU;
+        event_set_add(&info->events, main, variant, of[EVENT_CPU].interval);
+        if (main == EVENT_WALL)
+            of[EVENT_CPU].interval = 0;
+        else if (of[EVENT_WALL].interval > 0)
+            event_set_add(&info->events, EVENT_WALL, "wall", of[EVENT_WALL].interval);
     } else if (is_event) {
         recordings->mixes_kinds |=
-            (strcmp(buffer_string(&recordings->text), "wall") == 0) != (info->kind == SAMPLE_WALL);
-    } else if (!info->event && (is_interval || is_wall_interval)) {
-        *(is_interval ? &info->interval : &info->wall_interval) = number;
+            (strcmp(buffer_string(&recordings->text), "wall") == 0) != (info->events.main == EVENT_WALL);
+    } else if (is_first && (is_interval || is_wall_interval)) {
+        of[is_interval ? EVENT_CPU : EVENT_WALL].interval = number;
     }
 }
 

@@ -17,12 +17,12 @@ static void end_chunk(struct writer *writer, int64_t time) {
 
 /* The timeline has no nanoseconds, so each sample gets its tally's mean. */
 static void add_samples(struct writer *writer, uint32_t tally, int64_t time, uint64_t count) {
-    struct tally_value value = writer->profile->tally_values.items[tally];
-    if (count == 0 || value.count == 0 || writer->out->failed)
+    struct tally_sum sum = writer->profile->tally_sums.items[tally];
+    if (count == 0 || sum.count == 0 || writer->out->failed)
         return;
     if (encoder_chunk_is_full(&writer->encoder, time))
         end_chunk(writer, time);
-    struct sample sample = {*profile_tally(writer->profile, tally), time, count, value.ns / value.count * count};
+    struct sample sample = {*profile_tally(writer->profile, tally), time, count, sum.value / sum.count * count};
     encoder_add_sample(&writer->encoder, writer->profile, &sample);
 }
 
@@ -36,8 +36,8 @@ static void write_profile(struct writer *writer, uint64_t *on_timeline) {
         add_samples(writer, point.tally, MAX(point.time, profile->threads.items[thread].start), point.count);
         on_timeline[point.tally] += point.count;
     }
-    for (uint32_t tally = 0; tally < profile->tally_values.count; tally++) {
-        uint64_t count = profile->tally_values.items[tally].count;
+    for (uint32_t tally = 0; tally < profile->tally_sums.count; tally++) {
+        uint64_t count = profile->tally_sums.items[tally].count;
         add_samples(writer, tally, profile->info.end, count - MIN(count, on_timeline[tally]));
     }
     for (size_t i = 0; i < profile->spans.count; i++)
@@ -48,10 +48,10 @@ static void write_profile(struct writer *writer, uint64_t *on_timeline) {
 
 static bool check_size(const struct profile *profile, struct error *error) {
     uint64_t events = 0;
-    for (uint32_t tally = 0; tally < profile->tally_values.count; tally++) {
+    for (uint32_t tally = 0; tally < profile->tally_sums.count; tally++) {
         const struct tally_key *key = profile_tally(profile, tally);
-        uint64_t count = profile->tally_values.items[tally].count;
-        uint64_t needed = key->kind == SAMPLE_WALL && key->state == STATE_SLEEPING ? count / INT32_MAX : count;
+        uint64_t count = profile->tally_sums.items[tally].count;
+        uint64_t needed = key->event == EVENT_WALL && tally_state(key) == STATE_SLEEPING ? count / INT32_MAX : count;
         if (needed > JFR_WRITE_MAX_EVENTS - events)
             return error_set(error, STATUS_NO_RESOURCES,
                              "more than %d samples are too many to convert to JFR: choose another format",
@@ -65,7 +65,7 @@ bool jfr_write(struct profile *profile, const struct options *options, struct bu
     if (!check_size(profile, error))
         return false;
     struct writer writer = {.profile = profile, .out = out};
-    uint64_t *on_timeline = calloc(profile->tally_values.count, sizeof *on_timeline);
+    uint64_t *on_timeline = calloc(profile->tally_sums.count, sizeof *on_timeline);
     bool ok = encoder_open(&writer.encoder, options, profile, error) && (on_timeline || error_no_memory(error));
     if (ok)
         write_profile(&writer, on_timeline);

@@ -10,17 +10,17 @@
 static int compare_weights(const void *left, const void *right) {
     const struct trace *a = *(const struct trace *const *)left;
     const struct trace *b = *(const struct trace *const *)right;
-    if (a->value.ns != b->value.ns)
-        return a->value.ns > b->value.ns ? -1 : 1;
+    if (a->sum.value != b->sum.value)
+        return a->sum.value > b->sum.value ? -1 : 1;
     return (a > b) - (a < b);
 }
 
 static void append_trace(const struct view *view, const struct trace *trace, struct buffer *name, struct buffer *out) {
     buffer_append_string(out, "\n--- ");
     if (summary_has_times(view))
-        buffer_printf(out, "%" PRIu64 " ns ", trace->value.ns);
-    buffer_printf(out, "(%s), %" PRIu64 " sample%s\n", figure_share(trace->value.ns, view->total.ns, 2).text,
-                  trace->value.count, trace->value.count == 1 ? "" : "s");
+        buffer_printf(out, "%" PRIu64 " ns ", trace->sum.value);
+    buffer_printf(out, "(%s), %" PRIu64 " sample%s\n", figure_share(trace->sum.value, view->total.value, 2).text,
+                  trace->sum.count, trace->sum.count == 1 ? "" : "s");
     for (size_t i = 0; i < trace->depth; i++) {
         buffer_printf(out, "  [%2zu] ", i);
         text_append_escaped(out, view_text(view, trace->frames[trace->depth - 1 - i]), "");
@@ -63,8 +63,8 @@ bool summary_write_flat(const struct view *view, struct buffer *out) {
     for (size_t i = 0; ok && i < MIN(leaves.list.count, (size_t)view->options->flat); i++) {
         const struct rank *leaf = &leaves.list.items[i];
         if (has_times)
-            buffer_printf(out, "%12" PRIu64, leaf->total.ns);
-        buffer_printf(out, "  %7s  %7" PRIu64 "  ", figure_share(leaf->total.ns, view->total.ns, 2).text,
+            buffer_printf(out, "%12" PRIu64, leaf->total.value);
+        buffer_printf(out, "  %7s  %7" PRIu64 "  ", figure_share(leaf->total.value, view->total.value, 2).text,
                       leaf->total.count);
         text_append_escaped(
             out, leaf->text == NO_ID ? text_of(marker_name(MARKER_NO_FRAMES)) : view_text(view, leaf->text), "");

@@ -43,7 +43,7 @@ static struct text spell(struct table *table, uint32_t text) {
 }
 
 static bool is_wall(const struct table *table) {
-    return table->view->profile->info.kind == SAMPLE_WALL;
+    return event_types[table->view->event].detail == DETAIL_THREAD_STATE;
 }
 
 static void begin_table(struct table *table, const char *first_column, const struct rank *ranks, size_t count) {
@@ -65,9 +65,9 @@ static void append_figures(struct table *table, const char *first, const struct 
     table->has_few_samples |= is_few;
     buffer_printf(table->out, "%*s%s", MAX(8 - (int)strlen(first), 1), is_few ? "~" : "", first);
     if (summary_has_times(table->view))
-        buffer_printf(table->out, " %9s", figure_time(rank->total.ns).text);
+        buffer_printf(table->out, " %9s", figure_time(rank->total.value).text);
     if (summary_has_times(table->view) && is_wall(table))
-        buffer_printf(table->out, " %9s %9s", figure_time(rank->total.ns - rank->waiting_ns).text,
+        buffer_printf(table->out, " %9s %9s", figure_time(rank->total.value - rank->waiting_ns).text,
                       figure_time(rank->waiting_ns).text);
     buffer_printf(table->out, " %8" PRIu64 "  ", rank->total.count);
 }
@@ -80,27 +80,27 @@ static void append_row(struct table *table, const char *first, const struct rank
         size_t width = width_of(name);
         buffer_printf(table->out, "%*s  ", (int)(table->name_width - MIN(width, table->name_width)), "");
         text_append_escaped(table->out, view_text(table->view, rank->hottest), "");
-        buffer_printf(table->out, " (%s)", figure_share(rank->hottest_ns, rank->total.ns, 0).text);
+        buffer_printf(table->out, " (%s)", figure_share(rank->hottest_ns, rank->total.value, 0).text);
     }
     buffer_append_byte(table->out, '\n');
 }
 
 static void append_names(struct table *table, const struct ranking *names, size_t shown) {
-    uint64_t whole = table->view->total.ns;
+    uint64_t whole = table->view->total.value;
     buffer_append_byte(table->out, '\n');
     begin_table(table, "Share", names->list.items, shown);
     struct rank rest = {0};
     for (size_t i = 0; i < names->list.count; i++) {
         const struct rank *rank = &names->list.items[i];
         if (i < shown) {
-            append_row(table, figure_share(rank->total.ns, whole, 1).text, rank);
+            append_row(table, figure_share(rank->total.value, whole, 1).text, rank);
         } else {
-            tally_value_add(&rest.total, rank->total);
+            tally_sum_add(&rest.total, rank->total);
             rest.waiting_ns += rank->waiting_ns;
         }
     }
     if (shown < names->list.count) {
-        append_figures(table, figure_share(rest.total.ns, whole, 1).text, &rest);
+        append_figures(table, figure_share(rest.total.value, whole, 1).text, &rest);
         buffer_printf(table->out, "(%zu more; summary=N lists N names, and group=auto merges numbered ones)\n",
                       names->list.count - shown);
     }
@@ -108,9 +108,9 @@ static void append_names(struct table *table, const struct ranking *names, size_
 
 /* `members` are those of one group, the heaviest first. */
 static void append_outliers(struct table *table, const struct rank *members, size_t count) {
-    struct tally_value median = members[count / 2].total;
+    struct tally_sum median = members[count / 2].total;
     size_t outliers = 0;
-    while (outliers < count / 2 && members[outliers].total.ns / OUTLIER_FACTOR >= median.ns &&
+    while (outliers < count / 2 && members[outliers].total.value / OUTLIER_FACTOR >= median.value &&
            members[outliers].total.count >= median.count + OUTLIER_MARGIN)
         outliers++;
     if (outliers == 0)
@@ -120,7 +120,8 @@ static void append_outliers(struct table *table, const struct rank *members, siz
     size_t shown = MIN(outliers, OUTLIERS_A_GROUP);
     begin_table(table, "x median", members, shown);
     for (size_t i = 0; i < shown; i++)
-        append_row(table, figure_decimal((double)members[i].total.ns / (double)MAX(median.ns, 1), 1).text, &members[i]);
+        append_row(table, figure_decimal((double)members[i].total.value / (double)MAX(median.value, 1), 1).text,
+                   &members[i]);
     if (shown < outliers)
         buffer_printf(table->out, "  and %zu more\n", outliers - shown);
 }
@@ -132,8 +133,8 @@ static int compare_members(const void *left, const void *right, void *place_of_t
     const size_t *places = place_of_text;
     if (a->group != b->group)
         return places[a->group] < places[b->group] ? -1 : 1;
-    if (a->total.ns != b->total.ns)
-        return a->total.ns > b->total.ns ? -1 : 1;
+    if (a->total.value != b->total.value)
+        return a->total.value > b->total.value ? -1 : 1;
     return (a->text > b->text) - (a->text < b->text);
 }
 

@@ -58,21 +58,21 @@ static bool add_tally(struct ranking *ranking, struct sums *sums, const struct v
                     ARRAY_PUSH(&ranking->list, (struct rank){.text = text, .group = name->text, .hottest = NO_ID})))
         return false;
     struct rank *rank = &ranking->list.items[index];
-    struct tally_value value = view->profile->tally_values.items[id];
-    tally_value_add(&rank->total, value);
-    rank->waiting_ns += tally->state == STATE_SLEEPING ? value.ns : 0;
-    return by == RANK_LEAVES || add_to_method(sums, view, rank, index, innermost(view, tally->stack, true), value.ns);
+    struct tally_sum sum = view->profile->tally_sums.items[id];
+    tally_sum_add(&rank->total, sum);
+    rank->waiting_ns += tally_state(tally) == STATE_SLEEPING ? sum.value : 0;
+    return by == RANK_LEAVES || add_to_method(sums, view, rank, index, innermost(view, tally->stack, true), sum.value);
 }
 
 static uint64_t running_ns(const struct rank *rank) {
-    return rank->total.ns - rank->waiting_ns;
+    return rank->total.value - rank->waiting_ns;
 }
 
 static int compare_ranks(const void *left, const void *right, void *view) {
     const struct rank *a = left;
     const struct rank *b = right;
-    if (a->total.ns != b->total.ns)
-        return a->total.ns > b->total.ns ? -1 : 1;
+    if (a->total.value != b->total.value)
+        return a->total.value > b->total.value ? -1 : 1;
     if (running_ns(a) != running_ns(b))
         return running_ns(a) > running_ns(b) ? -1 : 1;
     return compare_texts(view, a->text, b->text);

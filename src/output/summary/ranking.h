@@ -12,7 +12,7 @@ enum rank_by {
 struct rank {
     uint32_t text;  /* NO_ID for lines without a thread, and for stacks without frames */
     uint32_t group; /* of a member: the text that replaced it */
-    struct tally_value total;
+    struct tally_sum total;
     uint64_t waiting_ns;
     uint32_t hottest; /* text: the innermost Java method, or else the leaf, with the most time; may be NO_ID */
     uint64_t hottest_ns;

@@ -10,5 +10,5 @@ bool summary_write_flat(const struct view *view, struct buffer *out);
 
 /* Counts read from collapsed files have no time. */
 static inline bool summary_has_times(const struct view *view) {
-    return view->profile->info.interval > 0;
+    return view_setting(view).interval > 0;
 }

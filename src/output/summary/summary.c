@@ -20,9 +20,10 @@ static void append_heading(const struct view *view, struct buffer *out) {
     }
     buffer_printf(out, "%" PRIu64 " sample%s", view->total.count, view->total.count == 1 ? "" : "s");
     if (summary_has_times(view))
-        buffer_printf(out, ", %s of %s in %s (%s, every %s)", figure_time(view->total.ns).text,
-                      info->kind == SAMPLE_WALL ? "thread time" : "CPU", figure_time(duration(info)).text,
-                      info->event ? info->event : "timer", figure_time((uint64_t)info->interval).text);
+        buffer_printf(out, ", %s of %s in %s (%s, every %s)", figure_time(view->total.value).text,
+                      event_types[view->event].title, figure_time(duration(info)).text,
+                      view_setting(view).variant ? view_setting(view).variant : "timer",
+                      figure_time((uint64_t)view_setting(view).interval).text);
     buffer_append_byte(out, '\n');
     if (view->left_out > 0)
         buffer_printf(out, "%" PRIu64 " more were left out by include or exclude; shares are of the rest.\n",

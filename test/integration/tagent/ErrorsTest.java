@@ -31,7 +31,7 @@ class ErrorsTest {
             assertRefused(child, "start,loop=1m,file=out.collapsed", 100, "%t or %n");
             assertRefused(child, "start,loop=1m,file=out-%n{01}.jfr", 100, "%t or %n");
             assertRefused(child, "start,file=out.svg", 100, "no .svg files");
-            assertRefused(child, "start,event=cpu,wall=20ms", 100, "needs JFR");
+            assertRefused(child, "start,event=cpu,itimer", 100, "choose one");
             assertRefused(child, "start,filter=9-3", 100, "ends before it begins");
             assertRefused(child, "start,event=ctimer,signal=11", 100, "another use");
             assertRefused(child, "start,file=%{TAGENT_UNSET}", 100, "TAGENT_UNSET");

@@ -1,0 +1,30 @@
+#include "base/event_table.h"
+
+#include <strings.h>
+
+const struct event_type event_types[EVENT_COUNT] = {
+#define X(id, name, help, ...) {#name, __VA_ARGS__},
+    EVENT_TABLE(X)
+#undef X
+};
+
+void event_set_add(struct event_set *set, enum event event, const char *variant, int64_t interval) {
+    if (event_set_count(set) == 0)
+        set->main = event;
+    set->of[event] = (struct event_setting){true, variant, interval};
+}
+
+int event_set_count(const struct event_set *set) {
+    int count = 0;
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        count += set->of[event].is_on;
+    return count;
+}
+
+const struct event_variant *event_variant_named(struct text name, enum event *event) {
+    for (*event = 0; *event < EVENT_COUNT; ++*event)
+        for (const struct event_variant *variant = event_types[*event].variants; variant->name; variant++)
+            if (strlen(variant->name) == name.length && strncasecmp(variant->name, name.bytes, name.length) == 0)
+                return variant;
+    return NULL;
+}
