@@ -87,9 +87,9 @@ static void note_ended(struct thread *thread, void *into) {
     lifetimes_note_end(thread, into);
 }
 
-static void last_look(struct thread *thread) {
+static void last_look(struct thread *thread, void *into) {
     follower_finish(thread);
-    note_ended(thread, profile);
+    note_ended(thread, into);
 }
 
 static void update_info(void) {
@@ -108,7 +108,7 @@ static int64_t work(JNIEnv *jni) {
     bool has_drained = drain(jni);
     if (has_drained)
         last_sample = now;
-    registry_reap(jni, now - REAP_DELAY, last_look);
+    registry_reap(jni, now - REAP_DELAY, last_look, profile);
     if (listener->needs_native_threads)
         native_threads_discover(false);
     listener->drained(jni);
@@ -163,7 +163,7 @@ bool collector_begin(JNIEnv *jni, const struct options *options, struct profile 
     listener = to;
     registry_keep_ended(true);
     java_threads_sweep(jni);
-    registry_reap(jni, INT64_MAX, NULL);
+    registry_reap(jni, INT64_MAX, NULL, NULL);
     registry_set_filter(filter);
     if (listener->needs_native_threads)
         native_threads_discover(true);

@@ -47,7 +47,8 @@ void thread_timer_add(struct thread *thread, int signal, int64_t interval) {
             NULL);
 }
 
-void thread_timer_remove(struct thread *thread) {
+void thread_timer_remove(struct thread *thread, void *context) {
+    (void)context;
     thread_timer_check_signal(thread);
     if (thread->timer_kind == TIMER_POSIX)
         syscall(SYS_timer_delete, thread->timer);
@@ -55,12 +56,13 @@ void thread_timer_remove(struct thread *thread) {
     thread->cpu_due_a_signal = 0;
 }
 
-static void add(struct thread *thread) {
+static void add(struct thread *thread, void *context) {
+    (void)context;
     thread_timer_add(thread, timer_signal, timer_interval);
 }
 
 static bool start(int signal, int64_t interval, struct error *error) {
-    static const struct registry_observer observer = {add, thread_timer_remove};
+    static const struct registry_observer observer = {add, thread_timer_remove, NULL};
     (void)error;
     timer_signal = signal;
     timer_interval = interval;

@@ -46,7 +46,8 @@ static bool arm(int fd, int32_t tid) {
 }
 
 /* The program needs its descriptors more than we do: past half of the limit, a thread gets a POSIX timer. */
-static void add(struct thread *thread) {
+static void add(struct thread *thread, void *context) {
+    (void)context;
     int fd = open_clock(thread->slot.tid, thread_timer_first_period(thread, perf_clock_period), sees_kernel);
     thread_timer_expect_signal(thread, perf_clock_period);
     if (fd >= 0 && (rlim_t)fd <= highest_descriptor && arm(fd, thread->slot.tid)) {
@@ -59,16 +60,16 @@ static void add(struct thread *thread) {
     thread_timer_add(thread, perf_signal, perf_clock_period);
 }
 
-static void remove_clock(struct thread *thread) {
+static void remove_clock(struct thread *thread, void *context) {
     if (thread->timer_kind == TIMER_PERF) {
         ioctl(thread->timer, PERF_EVENT_IOC_DISABLE, 0); /* a child between fork and exec shares the descriptor */
         close(thread->timer);
     }
-    thread_timer_remove(thread);
+    thread_timer_remove(thread, context);
 }
 
 static bool start(int signal, int64_t interval, struct error *error) {
-    static const struct registry_observer observer = {add, remove_clock};
+    static const struct registry_observer observer = {add, remove_clock, NULL};
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
         return error_set(error, STATUS_NO_RESOURCES, "cannot read the limit of descriptors: %m");

@@ -20,4 +20,4 @@ void thread_timer_add(struct thread *thread, int signal, int64_t interval);
 void thread_timer_expect_signal(struct thread *thread, int64_t interval);
 void thread_timer_check_signal(struct thread *thread);
 
-void thread_timer_remove(struct thread *thread);
+void thread_timer_remove(struct thread *thread, void *context);

@@ -61,6 +61,7 @@ struct slot_table {
     _Atomic(struct slot_page *) pages[SLOT_PAGES]; /* each is freed with its last slot */
     pthread_key_t vm_thread_key;                   /* HotSpot's own key to the current JavaThread */
     pthread_key_t self_key;                        /* the thread's slot, or that address plus 1 once it has ended */
+    atomic_bool has_self_key;
 };
 
 extern struct slot_table slot_table;

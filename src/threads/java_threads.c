@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "jvm/jvmti_env.h"
 #include "jvm/thread_object.h"
+#include "threads/current_thread.h"
 #include "threads/inherited_names.h"
 #include "threads/os_thread.h"
 #include "threads/rename_hook.h"
@@ -15,11 +16,11 @@ static ARRAY(int32_t) unconfirmed_tids; /* of listed threads */
 static int64_t listed_at;
 
 static void remember_first_name(struct thread *thread, struct raw_name name) {
-    struct buffer *text = thread->first_name ? NULL : calloc(1, sizeof *text);
-    if (text)
-        raw_name_decode(name, text);
-    if (text)
-        thread->first_name = text;
+    struct buffer *text = calloc(1, sizeof *text);
+    if (!text)
+        return;
+    raw_name_decode(name, text);
+    thread->first_name = text;
 }
 
 static bool was_seen_starting(const struct thread *thread) {
@@ -31,7 +32,9 @@ static void note_os_name(struct raw_name java_name, bool is_self) {
     char bytes[OS_NAME_SIZE];
     char own[OS_NAME_SIZE] = {0};
     struct text os_name = os_thread_name_of(java_name, bytes);
-    if (!is_self || prctl(PR_GET_NAME, own) != 0 || !text_equals(text_of(own), os_name))
+    if (is_self)
+        prctl(PR_GET_NAME, own);
+    if (!is_self || !text_equals(text_of(own), os_name))
         inherited_names_note(inherited_names_prepare(os_name));
 }
 
@@ -56,7 +59,9 @@ static void add_thread(JNIEnv *jni, jthread object, void *vm_thread, int32_t tid
     bool is_outdated =
         !is_starting && (has_ended || was_seen_starting(thread) || was_seen_starting(registry_find(tid)));
     if (!is_known)
-        thread = reference && !is_outdated ? registry_add(tid, vm_thread) : NULL;
+        thread = NULL;
+    if (!is_known && reference && !is_outdated)
+        thread = registry_add(tid, vm_thread);
     if (thread && !is_known) {
         thread->object = reference;
         thread->slot.java_id = java_id;
@@ -68,7 +73,7 @@ static void add_thread(JNIEnv *jni, jthread object, void *vm_thread, int32_t tid
     if (thread && is_starting) {
         thread->seen_start = true;
         thread->was_fresh = clock_read(CLOCK_THREAD_CPUTIME_ID) < 2 * NS_PER_MS;
-        registry_claim(thread);
+        current_thread_claim(thread);
     }
     registry_unlock();
     if (reference)
@@ -96,7 +101,7 @@ static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread object) {
             thread->kernel_start = kernel_start;
     }
     if (thread)
-        registry_end_self(thread);
+        current_thread_end(thread);
     registry_unlock();
     registry_reap_unless_kept(jni);
 }
@@ -124,7 +129,9 @@ bool java_threads_track(JNIEnv *jni, struct error *error) {
     if (tracking)
         return true;
     jvmti = jvmti_env_of(JVMTI_FOR_THREADS);
-    if (!thread_object_load(jvmti, jni, &slot_table.vm_thread_key, error) || !rename_hook_install(jni, error))
+    if (!thread_object_load(jvmti, jni, &slot_table.vm_thread_key, error))
+        return false;
+    if (!rename_hook_install(jni, error))
         return false;
     inherited_names_note_process();
 

@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 
 #include "base/clock.h"
+#include "threads/current_thread.h"
 #include "threads/os_thread.h"
 #include "threads/registry.h"
 
@@ -50,15 +51,16 @@ void native_threads_discover(bool now) {
 }
 
 bool native_threads_name_self(struct text name) {
-    struct thread *self = registry_self();
+    struct thread *self = current_thread();
     if (!self) {
         int32_t tid = os_thread_self();
         registry_lock();
-        struct thread_slot *slot = registry_find(tid) ? thread_slot_current(tid) : NULL;
-        self = slot ? thread_of(slot) : registry_add(tid, NULL);
+        self = registry_find(tid);
+        if (!self || !thread_slot_current(tid))
+            self = registry_add(tid, NULL);
         if (self)
-            registry_claim(self);
-        self = registry_self();
+            current_thread_claim(self);
+        self = current_thread();
         registry_unlock();
     }
     if (self) {

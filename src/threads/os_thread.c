@@ -66,7 +66,9 @@ int64_t os_thread_started_by(int32_t tid) {
         START_FIELD = 22
     };
     char line[1024];
-    const char *at = read_task_file(tid, "stat", line, sizeof line) ? strrchr(line, ')') : NULL;
+    if (!read_task_file(tid, "stat", line, sizeof line))
+        return 0;
+    const char *at = strrchr(line, ')');
     for (int field = NAME_FIELD; at && field < START_FIELD; field++)
         at = strchr(at + 1, ' ');
     if (!at)
@@ -79,13 +81,17 @@ int64_t os_thread_started_by(int32_t tid) {
 int64_t os_thread_sleeps(int32_t tid) {
     static const char field[] = "\nvoluntary_ctxt_switches:";
     char status[8192];
-    const char *at = read_task_file(tid, "status", status, sizeof status) ? strstr(status, field) : NULL;
+    if (!read_task_file(tid, "status", status, sizeof status))
+        return -1;
+    const char *at = strstr(status, field);
     return at ? strtoll(at + sizeof field - 1, NULL, 10) : -1;
 }
 
 size_t os_thread_count(void) {
     struct stat status;
-    return stat(TASKS, &status) == 0 && status.st_nlink > 2 ? status.st_nlink - 2 : 0;
+    if (stat(TASKS, &status) != 0)
+        return 0;
+    return status.st_nlink > 2 ? status.st_nlink - 2 : 0;
 }
 
 void os_thread_list(void (*visit)(int32_t tid)) {

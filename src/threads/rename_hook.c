@@ -1,62 +1,38 @@
 #include "threads/rename_hook.h"
 
-#include <sys/prctl.h>
-
 #include "base/clock.h"
 #include "base/embed.h"
-#include "jvm/layout_lookup.h"
 #include "jvm/thread_object.h"
 #include "jvm/vm_structs.h"
+#include "threads/current_thread.h"
 #include "threads/inherited_names.h"
 #include "threads/os_thread.h"
 #include "threads/registry.h"
 
 #define BOOT_CLASS "tagent/boot/RenameHook"
 
-enum {
-    RENAMES_BEFORE_LEARNING = 16
-};
-
 EMBED_FILE(boot_class, "build/boot/" BOOT_CLASS ".class");
 
 static void(JNICALL *set_native_name)(JNIEnv *jni, jobject thread, jstring name);
 static bool installed;
-static bool is_release_known; /* a newer one may do more in a rename */
 
-/* Gives the calling thread if it is the one that was renamed. */
-static struct thread *record_rename(JNIEnv *jni, jobject object, struct raw_name name) {
+static void record_rename(JNIEnv *jni, jobject object, struct raw_name name) {
     void *vm_thread = thread_object_vm_thread(jni, object);
-    struct thread *thread = registry_self();
+    struct thread *thread = current_thread();
     if (thread && thread->slot.vm_thread == vm_thread) {
         atomic_store_explicit(&thread->slot.cpu_when_asleep, 0, memory_order_relaxed); /* it has left that wait */
         name_history_rename(&thread->history, &thread->slot, name, ORIGIN_JAVA, clock_now());
-        return thread;
+        return;
     }
     registry_lock();
     thread = registry_find_java(vm_thread);
     if (thread)
         name_history_rename(&thread->history, &thread->slot, name, ORIGIN_JAVA, clock_now());
     if (thread && vm_thread == pthread_getspecific(slot_table.vm_thread_key))
-        registry_claim(thread); /* a listed thread: its next rename needs no lock */
+        current_thread_claim(thread); /* a listed thread: its next rename needs no lock */
     registry_unlock();
-    return NULL;
 }
 
-/* Lets HotSpot do a rename, and sees what that does to the OS name: nothing, for a thread that it did not start. */
-static enum os_naming learn_os_naming(JNIEnv *jni, jobject object, jstring string, const char *expected) {
-    char before[OS_NAME_SIZE] = {0};
-    char after[OS_NAME_SIZE] = {0};
-    prctl(PR_GET_NAME, before);
-    prctl(PR_SET_NAME, "");
-    set_native_name(jni, object, string);
-    prctl(PR_GET_NAME, after);
-    if (after[0])
-        return strcmp(after, expected) == 0 ? OS_NAMING_FOLLOWS : OS_NAMING_OTHER;
-    prctl(PR_SET_NAME, before);
-    return OS_NAMING_NONE;
-}
-
-/* HotSpot would read the string a second time. Doing its last step for it wins back what the hook costs. */
 static void JNICALL on_set_native_name(JNIEnv *jni, jobject object, jstring string) {
     if (!string) {
         set_native_name(jni, object, string);
@@ -65,17 +41,9 @@ static void JNICALL on_set_native_name(JNIEnv *jni, jobject object, jstring stri
     uint16_t units[NAME_MAX_UNITS];
     char bytes[OS_NAME_SIZE];
     struct raw_name name = thread_object_read_string(jni, string, units);
-    struct text os_name = os_thread_name_of(name, bytes);
-    struct name_note note = inherited_names_prepare(os_name);
-    struct thread *self = record_rename(jni, object, name);
-
-    if (self && self->os_naming == OS_NAMING_UNKNOWN && is_release_known && os_name.length > 0 &&
-        self->slot.name_word >> 1 > RENAMES_BEFORE_LEARNING)
-        self->os_naming = learn_os_naming(jni, object, string, os_name.bytes);
-    else if (self && self->os_naming == OS_NAMING_FOLLOWS)
-        prctl(PR_SET_NAME, os_name.bytes);
-    else if (!self || self->os_naming != OS_NAMING_NONE)
-        set_native_name(jni, object, string);
+    struct name_note note = inherited_names_prepare(os_thread_name_of(name, bytes));
+    record_rename(jni, object, name);
+    set_native_name(jni, object, string);
     inherited_names_note(note);
 }
 
@@ -100,7 +68,6 @@ bool rename_hook_install(JNIEnv *jni, struct error *error) {
     *(void **)&set_native_name = vm_symbol("JVM_SetNativeThreadName");
     if (!set_native_name)
         return error_set(error, STATUS_UNSUPPORTED_JVM, "this JVM has no JVM_SetNativeThreadName");
-    is_release_known = layout_release_is_known();
     jclass boot =
         (*jni)->DefineClass(jni, BOOT_CLASS, NULL, (const jbyte *)boot_class, (jsize)EMBEDDED_SIZE(boot_class));
     if (!boot)
@@ -108,9 +75,13 @@ bool rename_hook_install(JNIEnv *jni, struct error *error) {
 
     JNINativeMethod binder = {"bind", "(Ljava/lang/Class;)V", (void *)bind_hook};
     jclass thread_class = (*jni)->FindClass(jni, "java/lang/Thread");
-    jmethodID install = thread_class ? (*jni)->GetStaticMethodID(jni, boot, "install", binder.signature) : NULL;
+    jmethodID install = NULL;
+    if (thread_class)
+        install = (*jni)->GetStaticMethodID(jni, boot, "install", binder.signature);
     if (install && (*jni)->RegisterNatives(jni, boot, &binder, 1) == JNI_OK)
         (*jni)->CallStaticVoidMethod(jni, boot, install, thread_class);
     (*jni)->ExceptionClear(jni);
-    return installed || error_set(error, STATUS_UNSUPPORTED_JVM, "cannot hook Thread.setNativeName");
+    if (!installed)
+        return error_set(error, STATUS_UNSUPPORTED_JVM, "cannot hook Thread.setNativeName");
+    return true;
 }

@@ -16,18 +16,17 @@ enum {
     RING_SIZE = 1 << 20,
 };
 
-static int freed;
 static atomic_int spawners_done;
 
-static void count_freed(struct thread *thread) {
+static void count_freed(struct thread *thread, void *freed) {
     (void)thread;
-    freed++;
+    ++*(int *)freed;
 }
 
 static int reap(void) {
-    int before = freed;
-    registry_reap(NULL, INT64_MAX, count_freed);
-    return freed - before;
+    int freed = 0;
+    registry_reap(NULL, INT64_MAX, count_freed, &freed);
+    return freed;
 }
 
 static void end_a_thread(void) {

@@ -29,6 +29,6 @@ final class RenameCostBench implements Benchmark {
     public void report(Report report) {
         report.row("CPU of one setName, ns", "rename");
         report.row("added to it, %", profiler -> report.added(profiler, "relative").over(report.of(Profiler.NONE, "relative")).times(100))
-                .atMost(20);
+                .atMost(8);
     }
 }

@@ -1,0 +1,75 @@
+#include "threads/ended_threads.h"
+
+#include "base/clock.h"
+#include "signal/sampler.h"
+#include "threads/tid_table.h"
+
+void ended_threads_add(struct ended_threads *ended, struct thread *thread) {
+    thread->end = clock_now();
+    thread->slot.ended = true;
+    name_history_set_filter(&thread->history, &thread->slot, NULL);
+    if (ended->oldest)
+        ended->newest->next_ended = thread;
+    else
+        ended->oldest = thread;
+    ended->newest = thread;
+}
+
+/*
+ * Unbinds the threads that ended before `time`. A handler that found one is either still running or has counted its
+ * record, so a thread is out of reach once each side has been seen empty. Those that ended before the result are.
+ */
+static int64_t hide_from_handlers(struct ended_threads *ended, int64_t time) {
+    int64_t now = clock_now();
+    time = MIN(time, now);
+    for (struct thread *thread = ended->oldest; thread && thread->end < time; thread = thread->next_ended)
+        tid_table_unbind(thread);
+    for (uint32_t side = 0; side < 2; side++)
+        if (sampler.handlers_running[side] == 0)
+            ended->hidden_before[side] = time;
+    uint32_t other_side = !sampler.side;
+    if (sampler.handlers_running[other_side] == 0)
+        sampler.side = other_side;
+    return MIN(ended->hidden_before[0], ended->hidden_before[1]);
+}
+
+struct thread *ended_threads_take_unused(struct ended_threads *ended, int64_t time, bool has_jni) {
+    time = hide_from_handlers(ended, time);
+    struct thread *unused = NULL;
+    struct thread **unused_end = &unused;
+    struct thread *last_kept = NULL;
+    struct thread **link = &ended->oldest;
+    while (*link && (*link)->end < time) {
+        struct thread *thread = *link;
+        if (thread->pinned || thread->slot.records_in_ring > 0 || (thread->object && !has_jni)) {
+            last_kept = thread;
+            link = &thread->next_ended;
+            continue;
+        }
+        *link = thread->next_ended;
+        thread->next_ended = NULL;
+        *unused_end = thread;
+        unused_end = &thread->next_ended;
+    }
+    if (!*link)
+        ended->newest = last_kept;
+    return unused;
+}
+
+void ended_threads_free(JNIEnv *jni, struct thread *threads, thread_visitor *last_look, void *context) {
+    while (threads) {
+        struct thread *thread = threads;
+        threads = thread->next_ended;
+        if (last_look)
+            last_look(thread, context);
+        if (jni && thread->object)
+            (*jni)->DeleteGlobalRef(jni, thread->object);
+        free(thread->slot.scope);
+        free(thread->emptied_page);
+        if (thread->first_name)
+            buffer_free(thread->first_name);
+        free(thread->first_name);
+        name_history_free(&thread->history);
+        free(thread);
+    }
+}
