@@ -32,7 +32,7 @@ build/$(1)/%_test: build/$(1)/test/unit/%_test.o build/$(1)/tagent.a
 .PRECIOUS: build/$(1)/%.o
 endef
 $(eval $(call sanitized_build,asan,$(ASAN),$(AGENT_SOURCES) $(PORTABLE_SOURCES) $(filter-out %/main.c,$(CLI_SOURCES))))
-$(eval $(call sanitized_build,tsan,$(TSAN),$(call sources_in,base profile threads signal)))
+$(eval $(call sanitized_build,tsan,$(TSAN),$(call sources_in,base profile threads signal) $(ARCH_SOURCES)))
 
 build/asan/output_memory_test: UNIT_LDFLAGS := -Wl,--wrap=calloc,--wrap=realloc
 

@@ -1,10 +1,8 @@
 #include "collect/sampler_supplies.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include "signal/kernel_copy.h"
+#include "signal/safe_read.h"
 #include "signal/sampler.h"
 #include "signal/stack_capture.h"
 
@@ -15,7 +13,7 @@ static size_t memory_size(void) {
 }
 
 bool sampler_supplies_get(struct error *error) {
-    sampler.scratch_size = (stack_capture_size() + 4095) & ~(size_t)4095;
+    sampler.scratch_size = (stack_capture_size(&sampler.capture) + 4095) & ~(size_t)4095;
     char *memory =
         mmap(NULL, memory_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)
@@ -24,16 +22,10 @@ bool sampler_supplies_get(struct error *error) {
     sampler.ring.memory = memory;
     sampler.ring.size = RING_SIZE;
     sampler.scratch = memory + RING_SIZE;
-
-    char byte;
-    if (kernel_copy(&byte, (uintptr_t)&sampler, 1) < 0)
-        kernel_copy_file = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
+    safe_read_prepare();
     return true;
 }
 
 void sampler_supplies_release(void) {
     munmap(sampler.ring.memory, memory_size());
-    if (kernel_copy_file >= 0)
-        close(kernel_copy_file);
-    kernel_copy_file = -1;
 }

@@ -9,7 +9,7 @@
 #include "jvm/vm_memory.h"
 #include "jvm/walker_layout.h"
 #include "native/unwinder.h"
-#include "signal/stack_capture.h"
+#include "signal/sampler.h"
 
 enum {
     MAX_NATIVE_DEPTH = 512,
@@ -64,7 +64,7 @@ struct stack_resolver *stack_resolver_new(JNIEnv *jni, const struct options *opt
             return NULL;
         }
     }
-    stack_capture_configure(&resolver->setup);
+    sampler.capture = resolver->setup;
     return resolver;
 }
 

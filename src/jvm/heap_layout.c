@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/safe_read.h"
 #include "jvm/collection_count.h"
 #include "jvm/fields.h"
 #include "jvm/layout_lookup.h"
 #include "jvm/thread_object.h"
 #include "jvm/vm_structs.h"
+#include "signal/safe_read.h"
 
 /* HotSpot's jfieldID of an instance field is its offset, above two tag bits. 0 when there is no such field. */
 static long field_offset(JNIEnv *jni, const char *class_name, const char *name, const char *signature) {

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/safe_read.h"
 #include "jvm/fields.h"
 #include "jvm/vm_structs.h"
+#include "signal/safe_read.h"
 
 static jvmtiEnv *tools;
 static jfieldID name_field, id_field, vm_thread_field;

@@ -1,8 +1,8 @@
 /* The counts of unloaded classes are among the performance counters that jstat shows. */
 #include "jvm/unloaded_classes.h"
 
+#include "arch/hotspot_layout.h"
 #include "jvm/layout_lookup.h"
-#include "signal/hotspot_layout.h"
 
 static uintptr_t unloaded, shared_unloaded;
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "signal/hotspot_layout.h"
+#include "arch/hotspot_layout.h"
 
 /* Lets reads of the code cache, which stays mapped, skip the kernel. The layout must outlive this module. */
 void vm_memory_use(const struct hotspot_layout *layout);

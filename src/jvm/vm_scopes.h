@@ -4,9 +4,9 @@
  */
 #pragma once
 
+#include "arch/hotspot_layout.h"
 #include "base/array.h"
 #include "jvm/layout_lookup.h"
-#include "signal/hotspot_layout.h"
 #include "signal/raw_stack.h"
 
 struct scope {

@@ -1,9 +1,9 @@
 #include "jvm/walker_layout.h"
 
-#include "base/safe_read.h"
+#include "arch/arch.h"
 #include "jvm/vm_methods.h"
 #include "jvm/vm_structs.h"
-#include "signal/instructions.h"
+#include "signal/safe_read.h"
 
 static void load_threads(struct hotspot_layout *layout, struct layout_lookup *lookup) {
     layout->thread.state = layout_offset(lookup, "JavaThread", "_thread_state");
@@ -90,7 +90,7 @@ static void load_interpreter(struct hotspot_layout *layout, struct layout_lookup
         const char *text = (const char *)load_word(start + description);
         if (text && strstr(text, "method entry point"))
             layout->interpreter.entries[layout->interpreter.entry_count++] =
-                (struct method_entry){start, end, find_frame_setup(start, end)};
+                (struct method_entry){start, end, arch_find_frame_setup(start, end)};
     }
 }
 
@@ -98,8 +98,7 @@ void walker_layout_load(struct hotspot_layout *layout, struct layout_lookup *loo
     int version = layout_java_version(lookup);
     layout->has_continuations = version >= 19;
     layout->blob.has_short_fields = version >= 23;
-    layout->interpreter.bytecode_slot = version == 8 ? -7 : -8; /* JDK 9 added the method's class */
-    layout->interpreter.monitors_slot = layout->interpreter.bytecode_slot - 1;
+    layout->slots = arch_frame_slots(version);
     load_threads(layout, lookup);
     load_blobs(layout, lookup);
     load_heaps(layout, lookup);

@@ -3,8 +3,8 @@
 
 #include <jni.h>
 
+#include "arch/hotspot_layout.h"
 #include "jvm/layout_lookup.h"
-#include "signal/hotspot_layout.h"
 
 /* Fills in all but `collections`. The layout is usable only if the look-up is whole afterwards. */
 void walker_layout_load(struct hotspot_layout *layout, struct layout_lookup *lookup);

@@ -6,11 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "base/hash.h"
 #include "base/log.h"
-#include "base/safe_read.h"
 #include "native/debug_file.h"
-#include "native/machine_code.h"
+#include "signal/safe_read.h"
 
 #define MAX_SEGMENTS 64
 #define COMPARED_BYTES 2048
@@ -191,7 +191,7 @@ bool library_function_name(struct library *library, uintptr_t pc, struct buffer 
     *is_plt_stub = false;
     if (symbol)
         return symbol_table_name(&library->symbols, symbol, name);
-    uintptr_t slot = machine_code_plt_slot(pc);
+    uintptr_t slot = arch_plt_slot(pc, safe_read);
     *is_plt_stub = slot && elf_dynamic_import(&library->image, &library->dynamic, slot - library->image.base, name);
     return *is_plt_stub;
 }

@@ -3,11 +3,12 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+#include "arch/arch.h"
 #include "base/map.h"
 #include "native/demangle.h"
 #include "native/libraries.h"
-#include "native/machine_code.h"
 #include "native/unwind_rule.h"
+#include "signal/safe_read.h"
 
 /* A cache that reaches this many addresses starts again. */
 #define MAX_CACHED 90000
@@ -44,9 +45,6 @@ static void follow_libraries(void) {
 
 /* NULL outside all libraries. The pointer holds until the next call. */
 static const struct unwind_rule *find_rule(uintptr_t pc) {
-    enum {
-        ENTRY_CODE_SIZE = 42
-    };
     static const struct unwind_rule unusable = {.kind = RULE_UNUSABLE};
     struct cached cached = recall(pc);
     if (cached.rule == NO_ID) {
@@ -54,7 +52,7 @@ static const struct unwind_rule *find_rule(uintptr_t pc) {
         if (!library)
             return NULL;
         struct unwind_rule rule = unwind_rule_at(library, pc);
-        if (rule.kind == RULE_NONE && pc - getauxval(AT_ENTRY) < ENTRY_CODE_SIZE)
+        if (rule.kind == RULE_NONE && pc - getauxval(AT_ENTRY) < arch_abi.entry_code_size)
             rule.kind = RULE_ROOT; /* the _start of old C libraries has no rule that says so */
         cached.rule = interner_add(&rules, &rule, sizeof rule);
         if (cached.rule == NO_ID)
@@ -123,9 +121,9 @@ static enum step apply(const struct unwind_rule *rule, struct frame_state frame,
 static enum step guess(struct frame_state frame, bool interrupted, const struct stack_copy *stack,
                        struct frame_state *caller) {
     bool found =
-        (interrupted && apply(&unwind_rule_frameless, frame, stack, caller) == STEP_DONE &&
-         machine_code_follows_call(caller->pc)) ||
-        (apply(&unwind_rule_frame_pointer, frame, stack, caller) == STEP_DONE && machine_code_follows_call(caller->pc));
+        (interrupted && apply(&arch_abi.frameless, frame, stack, caller) == STEP_DONE &&
+         arch_follows_call(caller->pc, safe_read)) ||
+        (apply(&arch_abi.frame_pointer, frame, stack, caller) == STEP_DONE && arch_follows_call(caller->pc, safe_read));
     return found ? STEP_DONE : STEP_FAILED;
 }
 

@@ -17,7 +17,7 @@ struct native_registers {
     uintptr_t fp;
 };
 
-/* Bytes of a stack that stood at `address`. Start 128 bytes below sp: after a `pop`, rules still point there. */
+/* Bytes of a stack that stood at `address`. Include the red zone: after a `pop`, rules still point there. */
 struct stack_copy {
     uintptr_t address;
     const void *bytes;

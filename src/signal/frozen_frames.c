@@ -4,16 +4,13 @@
  */
 #include "signal/frozen_frames.h"
 
+#include "arch/arch.h"
 #include "base/array.h"
-#include "signal/kernel_copy.h"
+#include "signal/safe_read.h"
 
 enum {
     MAX_CHUNKS = 256
 };
-
-static bool copy_from_heap(void *to, uintptr_t from, size_t size) {
-    return kernel_copy(to, from, size) == (ssize_t)size;
-}
 
 static uintptr_t decode_reference(const struct chunk_layout *layout, uintptr_t field) {
     if (layout->compressed) {
@@ -32,29 +29,31 @@ static uintptr_t decode_reference(const struct chunk_layout *layout, uintptr_t f
 /* `copy` is a walk over the copied words. Returns whether it got to the bottom frame. */
 static bool add_copied_frames(struct java_walk *copy, uintptr_t sp, uintptr_t bottom) {
     const struct hotspot_layout *layout = copy->layout;
+    const struct frame_slots *slots = &layout->slots;
     uintptr_t unextended_sp = sp;
     while (copy->count <= copy->limit) {
-        uintptr_t pc = walk_read(copy, slot_at(sp, -1));
+        struct java_frame saved = arch_saved_frame(copy, sp);
+        uintptr_t pc = saved.pc;
         uintptr_t next_sp;
         struct code_blob blob;
         if (in_interpreter(layout, pc)) {
-            uintptr_t link = slot_at(sp, -2);
-            uintptr_t fp = link + walk_read(copy, link) * WORD;
-            uintptr_t method = walk_read(copy, slot_at(fp, SLOT_METHOD));
+            uintptr_t fp = slot_at(sp, -slots->end) + saved.fp * WORD;
+            uintptr_t method = walk_read(copy, slot_at(fp, slots->method));
             if (fp <= sp || method == 0)
                 return false;
-            uintptr_t bytecode = walk_read(copy, slot_at(fp, layout->interpreter.bytecode_slot));
+            uintptr_t bytecode = walk_read(copy, slot_at(fp, slots->bytecode));
             walk_add(copy,
                      (struct raw_frame){.address = method, .detail = (uint32_t)bytecode, .kind = RAW_INTERPRETED});
-            uintptr_t locals = fp + walk_read(copy, slot_at(fp, layout->interpreter.bytecode_slot + 1)) * WORD;
+            uintptr_t locals = fp + walk_read(copy, slot_at(fp, slots->locals)) * WORD;
             if (locals + WORD >= bottom)
                 return true;
-            unextended_sp = fp + walk_read(copy, slot_at(fp, SLOT_SENDER_SP)) * WORD;
-            next_sp = slot_at(fp, 2);
+            unextended_sp = fp + walk_read(copy, slot_at(fp, slots->sender_sp)) * WORD;
+            next_sp = slot_at(fp, slots->end);
         } else if (code_cache_find(layout, pc, &blob) && blob.frame_size > 0) {
             walk_add_blob(copy, &blob, blob.is_nmethod && pc < code_blob_stubs_start(layout, &blob) ? pc : 0);
-            next_sp = unextended_sp += blob.frame_size;
-            if (slot_at(next_sp, 2) >= bottom)
+            unextended_sp += blob.frame_size;
+            next_sp = unextended_sp;
+            if (slot_at(next_sp, slots->end) >= bottom)
                 return true;
         } else {
             return false;
@@ -71,25 +70,26 @@ static bool add_chunk(struct java_walk *walk, uintptr_t *chunk) {
     const struct chunk_layout *layout = &walk->layout->chunk;
     uintptr_t spare = (uintptr_t)walk->spare;
     uintptr_t words = *chunk + layout->frames;
-    if (!copy_from_heap(walk->spare, *chunk, layout->frames))
+    if (!safe_read_in_handler(walk->spare, *chunk, layout->frames))
         return false;
     int size = load_int(spare + layout->size);
     int sp = load_int(spare + layout->sp);
     int bottom = load_int(spare + layout->bottom);
     *chunk = decode_reference(layout, spare + layout->parent);
-    if (sp < 2 || sp > size || bottom < 0 || bottom > size)
+    long first =
+        (long)sp - walk->layout->slots.end; /* the top frame's pc and frame pointer lie below its stack pointer */
+    if (first < 0 || sp > size || bottom < 0 || bottom > size)
         return false;
     if (sp >= bottom)
         return true;
 
-    int first = sp - 2; /* the top frame's pc and frame pointer lie below its stack pointer */
     size_t bytes = MIN((size_t)(size - first) * WORD, walk->spare_size);
-    if (!copy_from_heap(walk->spare, slot_at(words, first), bytes))
+    if (!safe_read_in_handler(walk->spare, slot_at(words, (int)first), bytes))
         return false;
     struct java_walk copy = *walk;
     copy.stack_low = spare;
     copy.stack_high = spare + bytes;
-    bool whole = add_copied_frames(&copy, slot_at(spare, sp - first), slot_at(spare, bottom - first));
+    bool whole = add_copied_frames(&copy, slot_at(spare, (int)(sp - first)), slot_at(spare, (int)(bottom - first)));
     walk->count = copy.count;
     return whole;
 }
@@ -97,7 +97,7 @@ static bool add_chunk(struct java_walk *walk, uintptr_t *chunk) {
 static bool add_chunks(struct java_walk *walk, uintptr_t continuation) {
     const struct chunk_layout *layout = &walk->layout->chunk;
     if (!atomic_load_explicit(&walk->layout->chunk_known, memory_order_acquire) ||
-        !copy_from_heap(walk->spare, continuation + layout->continuation_tail, WORD))
+        !safe_read_in_handler(walk->spare, continuation + layout->continuation_tail, WORD))
         return false;
     uintptr_t chunk = decode_reference(layout, (uintptr_t)walk->spare);
     for (int i = 0; chunk != 0 && walk->count <= walk->limit; i++) {

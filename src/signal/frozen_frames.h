@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "signal/java_walk.h"
+#include "arch/walk.h"
 
 /* Adds the heap frames of a Continuation object, or RAW_FROZEN for those it cannot read. */
 void frozen_frames_add(struct java_walk *walk, uintptr_t continuation);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "signal/kernel_copy.h"
+#include "signal/safe_read.h"
 
 typedef bool reader(void *to, uintptr_t from, size_t size);
 
@@ -70,10 +70,6 @@ bool java_name_read(const struct heap_layout *layout, const void *vm_thread, str
            java_name_follow(layout, vm_thread, read_directly, found);
 }
 
-static bool read_through_kernel(void *to, uintptr_t from, size_t size) {
-    return kernel_copy(to, from, size) == (ssize_t)size;
-}
-
 bool java_name_copy(const struct heap_layout *layout, const void *vm_thread, void *copy, size_t size,
                     struct java_name *found) {
     struct collection_signs collections = layout->collections;
@@ -81,8 +77,8 @@ bool java_name_copy(const struct heap_layout *layout, const void *vm_thread, voi
         return false;
     uint32_t count = *collections.count; /* before the flag, or a collection could pass unseen by both */
     uintptr_t colours = layout->stale_colours ? *layout->stale_colours : 0;
-    if (*collections.is_active || !java_name_follow(layout, vm_thread, read_through_kernel, found) ||
-        found->name.size > size || !read_through_kernel(copy, (uintptr_t)found->name.bytes, found->name.size))
+    if (*collections.is_active || !java_name_follow(layout, vm_thread, safe_read_in_handler, found) ||
+        found->name.size > size || !safe_read_in_handler(copy, (uintptr_t)found->name.bytes, found->name.size))
         return false;
     found->name.bytes = copy;
     return !*collections.is_active && *collections.count == count &&

@@ -4,30 +4,7 @@
  */
 #pragma once
 
-#include <stdint.h>
-
-enum raw_frame_kind {
-    RAW_INTERPRETED,   /* address: Method*; detail: low half of the saved bytecode pointer, or 0 */
-    RAW_LIVE_BYTECODE, /* not a frame. detail: the register that may hold a newer bytecode pointer for the next one */
-    RAW_COMPILED,      /* address: nmethod*; detail: compile id; offset: of the pc, or 0 outside the method's body */
-    RAW_STUB,          /* address: CodeBlob*; offset: of the pc */
-    RAW_FROZEN,        /* stands for frames of a virtual thread that are in the heap and could not be read */
-};
-
-struct raw_frame {
-    uint64_t address;
-    uint32_t detail;
-    uint32_t offset : 28;
-    uint32_t kind : 4;
-};
-
-enum walk_outcome {
-    WALK_COMPLETE,    /* reached the thread's first Java frame, or the thread has none */
-    WALK_TRUNCATED,   /* deeper than the limit */
-    WALK_BROKEN,      /* a frame below the recorded ones made no sense */
-    WALK_NO_CALLER,   /* the caller of the interrupted code was not found */
-    WALK_OTHER_STACK, /* the thread was not running on its own stack */
-};
+#include "arch/walk.h"
 
 /* One frame as AsyncGetCallTrace writes it. */
 struct asgct_frame {

@@ -7,11 +7,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "base/clock.h"
 #include "base/counters.h"
 #include "signal/perf_clock.h"
-#include "signal/stack_capture.h"
-#include "signal/system_call.h"
 
 struct sampler sampler;
 
@@ -130,7 +129,7 @@ static void take_sample(struct record *record, const ucontext_t *context) {
     char *stack = NULL;
     if (scratch >= 0) {
         stack = sampler.scratch + (size_t)scratch * sampler.scratch_size;
-        record->stack_size = (uint32_t)(stack_capture(context, vm_thread, stack) + 7) & ~7U;
+        record->stack_size = (uint32_t)(stack_capture(&sampler.capture, context, vm_thread, stack) + 7) & ~7U;
     } else if (record->stack == RECORD_STACK_RAW) {
         record->stack = RECORD_STACK_SHED;
     }
@@ -150,7 +149,7 @@ static void take_sample(struct record *record, const ucontext_t *context) {
 /* If the running thread blocks itimer's signal, the kernel wakes another with it, one that no tick has found running.
  */
 static bool is_stray(struct thread_slot *slot, const ucontext_t *context) {
-    if (!slot || !system_call_was_interrupted(context))
+    if (!slot || !arch_was_in_system_call(context))
         return false;
     int64_t before = slot->ticks_when_woken;
     slot->ticks_when_woken = clock_read(clock_of_own_ticks());
@@ -162,7 +161,7 @@ static void handle(int signal, const siginfo_t *info, const ucontext_t *context)
     record.slot = thread_slot_current(record.tid);
     if (signal == sampler.wall_signal) {
         record.is_wall = true;
-        record.is_waiting = system_call_was_interrupted(context);
+        record.is_waiting = arch_was_in_system_call(context);
         record.count = record.slot ? atomic_exchange(&record.slot->wall_ticks_owed, 0) : 0;
         if (record.count == 0)
             return; /* an earlier signal took this one's weight */

@@ -7,6 +7,7 @@
 #include "signal/java_name.h"
 #include "signal/record.h"
 #include "signal/ring.h"
+#include "signal/stack_capture.h"
 
 /* Handlers that can walk a stack at the same moment. */
 enum {
@@ -18,6 +19,7 @@ struct sampler {
     struct ring ring;
     char *scratch; /* SAMPLER_SCRATCH_COUNT areas */
     size_t scratch_size;
+    struct capture_setup capture;
     struct heap_layout heap;
     int wall_signal;
     int64_t shortest_interval;

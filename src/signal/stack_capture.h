@@ -1,10 +1,10 @@
-/* Takes the interrupted thread's raw stack. Only collect/stack_resolver.h understands the bytes. Handler only. */
+/* Takes the calling thread's raw stack. Only collect/stack_resolver.h understands the bytes. Safe in the handler. */
 #pragma once
 
 #include <stddef.h>
 #include <ucontext.h>
 
-#include "signal/hotspot_layout.h"
+#include "arch/hotspot_layout.h"
 #include "signal/raw_stack.h"
 
 struct asgct_trace {
@@ -19,20 +19,18 @@ struct asgct_setup {
 };
 
 struct capture_setup {
-    const struct hotspot_layout *layout; /* NULL if it is unknown */
+    const struct hotspot_layout *layout; /* NULL if it is unknown. It must outlive the recording. */
     bool walks;                          /* with tagent's walker */
     struct asgct_setup asgct;            /* zeroed if it is not to be called */
     uint32_t depth;
 };
 
-/* Any thread, while no timer runs. The layout must outlive the recording. */
-void stack_capture_configure(const struct capture_setup *setup);
-
-/* The scratch memory that stack_capture needs. Any thread, after stack_capture_configure. */
-size_t stack_capture_size(void);
+/* The scratch memory that stack_capture needs. Any thread. */
+size_t stack_capture_size(const struct capture_setup *setup);
 
 /*
  * Fills the start of `scratch`, which is 16-byte aligned, and returns how many bytes the collector needs.
- * `vm_thread` is HotSpot's JavaThread, or NULL for a thread that runs no Java code.
+ * `vm_thread` is HotSpot's JavaThread, or NULL for a thread that runs no Java code. `context` is a signal's, or NULL in
+ * a callback from the JVM: then the stack starts at the thread's last Java frame, and has no native frames.
  */
-size_t stack_capture(const ucontext_t *context, void *vm_thread, void *scratch);
+size_t stack_capture(const struct capture_setup *setup, const ucontext_t *context, void *vm_thread, void *scratch);

@@ -1,10 +1,13 @@
 /* Starts a walk wherever the signal found the thread. For the handler. */
 #pragma once
 
-#include "signal/java_walk.h"
+#include <ucontext.h>
+
+#include "arch/walk.h"
 
 /*
  * Walks the Java frames of the interrupted thread, and sets the walk's stack bounds and outcome. Returns where the
- * native frames above them end, or 0 if it has none or is on another stack.
+ * native frames above them end, or 0 if it has none or is on another stack. Without a context, the calling thread is
+ * walked from its anchor.
  */
-uintptr_t walk_interrupted_thread(struct java_walk *walk, const void *ucontext);
+uintptr_t walk_interrupted_thread(struct java_walk *walk, const ucontext_t *context);

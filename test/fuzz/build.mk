@@ -6,7 +6,7 @@ EXTRA_TESTS += test-fuzz
 .PHONY: fuzz test-fuzz $(FUZZERS:%=fuzz-%)
 
 LIBFUZZER := $(ASAN) -fsanitize=fuzzer-no-link
-FUZZED_SOURCES := $(PORTABLE_SOURCES) $(call sources_in,native) $(filter-out %/main.c %/library.c,$(CLI_SOURCES))
+FUZZED_SOURCES := $(PORTABLE_SOURCES) $(call sources_in,native signal) $(ARCH_SOURCES) $(filter-out %/main.c %/library.c,$(CLI_SOURCES))
 $(eval $(call sanitized_build,fuzz,$(LIBFUZZER),$(FUZZED_SOURCES)))
 build/fuzz/%: private CC := clang
 
@@ -17,7 +17,7 @@ build/asan/%_fuzz: $(addprefix build/asan/,test/fuzz/%_fuzz.o test/fuzz/profiles
 	@$(CC) $(ASAN) -pthread -o $@ $^ $(AGENT_LIBS) $(FUZZ_LDFLAGS)
 
 %/options_fuzz: FUZZ_LDFLAGS := -Wl,--wrap=file_read
-%/elf_fuzz: FUZZ_LDFLAGS := -Wl,--wrap=safe_read,--wrap=elf_source_open,--wrap=_Ux86_64_step
+%/elf_fuzz: FUZZ_LDFLAGS := -Wl,--wrap=safe_read,--wrap=elf_source_open,--wrap=_U$(ARCH)_step
 build/fuzz/elf_fuzz build/asan/elf_fuzz: | build/test/fuzz/full.so build/test/fuzz/stripped.so
 
 # Without padding, so that most changes hit something that is read.

@@ -4,9 +4,9 @@
 #include <libunwind.h>
 
 #include "base/file.h"
-#include "base/safe_read.h"
 #include "native/demangle.h"
 #include "native/unwind_rule.h"
+#include "signal/safe_read.h"
 
 enum {
     ADDRESSES_TRIED = 24,

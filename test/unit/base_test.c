@@ -3,8 +3,8 @@
 #include "base/glob.h"
 #include "base/interner.h"
 #include "base/map.h"
-#include "base/safe_read.h"
 #include "base/text.h"
+#include "signal/safe_read.h"
 #include "unit.h"
 
 #define LITERAL(string) ((struct text){string, sizeof(string) - 1})

@@ -105,7 +105,7 @@ static int collect(void) {
 
 TEST(each_record_finds_its_thread_and_its_name_and_each_thread_is_freed) {
     sampler.ring = (struct ring){.memory = calloc(1, RING_SIZE), .size = RING_SIZE};
-    sampler.scratch_size = (stack_capture_size() + 15) & ~(size_t)15;
+    sampler.scratch_size = (stack_capture_size(&sampler.capture) + 15) & ~(size_t)15;
     sampler.scratch = malloc(SAMPLER_SCRATCH_COUNT * sampler.scratch_size);
     sampler.on = true;
     registry_keep_ended(true);

@@ -2,9 +2,11 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
+#include "arch/arch.h"
+#include "arch/x86_64/pushed_bytes.h"
 #include "base/array.h"
-#include "signal/kernel_copy.h"
-#include "signal/pushed_bytes.h"
+#include "signal/safe_read.h"
+#include "signal/stack_capture.h"
 #include "signal/top_frame.h"
 #include "unit.h"
 
@@ -84,10 +86,9 @@ static int set_up(void **state) {
         .nmethod = {.method = 32, .compile_id = 40, .stub_offset = 44, .orig_pc_offset = 48, .size_of = NMETHOD_HEADER},
         .interpreter = {blob_address(0) + 64,
                         blob_address(0) + 1000,
-                        -8,
-                        -9,
                         1,
                         {{blob_address(0) + 64, blob_address(0) + 300, blob_address(0) + 100}}},
+        .slots = arch_frame_slots(17),
         .heap_count = 1,
         .heaps = {{(uintptr_t)heap, heap_end + PAGE, &heap_end, (uintptr_t)segment_map, &map_end, SEGMENT_SHIFT}},
         .call_stub_return = blob_address(1) + 500,
@@ -151,6 +152,31 @@ TEST(a_walk_says_how_it_ended) {
     assert_int_equal(walk_with(&context).outcome, WALK_NO_CALLER);
     context.uc_mcontext.gregs[REG_RSP] = (greg_t)heap;
     assert_int_equal(walk_with(&context).outcome, WALK_OTHER_STACK);
+}
+
+TEST(a_callback_has_the_frames_from_the_anchor_and_no_native_ones) {
+    static const uint32_t collections = 3;
+    layout.collections = &collections;
+    struct capture_setup setup = {.layout = &layout, .walks = true, .depth = LIMIT};
+    struct raw_stack *captured = malloc(stack_capture_size(&setup));
+    const struct raw_frame *captured_frames = (const struct raw_frame *)(captured + 1);
+
+    /* The made-up frames must lie above the walker's own. */
+    _Alignas(16) uint8_t own_stack[STACK_BYTES];
+    uint8_t *usual_stack = stack;
+    stack = own_stack;
+    build_code();
+    build_stack(20);
+    stack = usual_stack;
+    thread.stack_size = 1 << 20;
+    assert_int_equal(stack_capture(&setup, NULL, &thread, captured), sizeof *captured);
+    assert_int_equal(captured->outcome, WALK_COMPLETE); /* no anchor: the thread has no Java frames */
+
+    thread.sp = (uintptr_t)own_stack + 5 * (size_t)FRAME_BYTES;
+    assert_int_equal(stack_capture(&setup, NULL, &thread, captured), sizeof *captured + 15 * sizeof *captured_frames);
+    assert_int_equal(captured->outcome, WALK_COMPLETE);
+    assert_int_equal(captured_frames[0].detail, 7);
+    free(captured);
 }
 
 /* Values that get past the first checks, and so reach the later ones. */
@@ -235,15 +261,15 @@ TEST(a_slow_path_shows_what_it_pushed) {
 TEST(a_copy_stops_at_a_page_that_faults) {
     static char copy[3 * PAGE];
     memset(stack, 7, STACK_BYTES);
-    assert_int_equal(probing_copy(copy, (uintptr_t)stack + 100, sizeof copy), STACK_BYTES - 100);
+    assert_int_equal(safe_read_own_stack(copy, (uintptr_t)stack + 100, sizeof copy), STACK_BYTES - 100);
     assert_int_equal(copy[STACK_BYTES - 101], 7);
-    ssize_t count = kernel_copy(copy, (uintptr_t)stack + 100, sizeof copy);
-    assert_true(count == STACK_BYTES - 100 || count == -1);
+    assert_false(safe_read_in_handler(copy, (uintptr_t)stack + 100, sizeof copy));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_walk_says_how_it_ended),
+        cmocka_unit_test(a_callback_has_the_frames_from_the_anchor_and_no_native_ones),
         cmocka_unit_test(no_stack_and_no_code_makes_it_fault),
         cmocka_unit_test(a_slow_path_shows_what_it_pushed),
         cmocka_unit_test(a_copy_stops_at_a_page_that_faults),

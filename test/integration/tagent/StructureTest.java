@@ -17,10 +17,12 @@ import org.junit.jupiter.api.Test;
 /** The rules of docs/architecture.md that a compiler does not enforce. */
 class StructureTest {
     private static final List<String> LAYERS =
-            List.of("agent", "cli", "engine", "collect", "threads", "jvm", "native", "signal", "input", "output", "formats", "profile", "options", "base");
+            List.of("agent", "cli", "engine", "collect", "threads", "jvm", "native", "signal", "arch", "input", "output", "formats", "profile", "options", "base");
+
+    private static final String PROCESSOR = System.getProperty("os.arch").replace("amd64", "x86_64");
 
     /** System calls, memory functions and reads of thread-local state. The rest come from the compiler, or are data. */
-    private static final Set<String> SAFE_IN_A_HANDLER = Set.of("clock_gettime", "prctl", "syscall", "getpid", "process_vm_readv", "memcpy", "memmove", "memset",
+    private static final Set<String> SAFE_IN_A_HANDLER = Set.of("clock_gettime", "prctl", "syscall", "getpid", "open", "close", "pipe2", "process_vm_readv", "memcpy", "memmove", "memset",
             "memcmp", "strnlen", "pthread_getspecific", "pthread_self", "__errno_location", "__stack_chk_fail", "__memcpy_chk",
             "_GLOBAL_OFFSET_TABLE_", "counter_values");
 
@@ -59,7 +61,7 @@ class StructureTest {
 
     @Test
     void theHandlerCallsOnlySignalSafeFunctions() throws Exception {
-        List<Path> objects = files(Project.ROOT.resolve("src/signal"), "\\.c").stream()
+        List<Path> objects = files(Project.ROOT.resolve("src"), "/src/(signal|arch|arch/" + PROCESSOR + ")/[^/]*\\.c").stream()
                 .map(source -> Project.BUILD.resolve("obj/" + Project.ROOT.relativize(source).toString().replaceAll("c$", "o"))).toList();
         Set<String> outside = symbols(objects, "--undefined-only");
         assertTrue(outside.contains("clock_gettime"));

@@ -34,6 +34,12 @@ struct method_entry {
     uintptr_t frame_setup; /* the instruction that pushes the caller's frame pointer, or 0 if it builds no frame */
 };
 
+/* An interpreted frame, in words from its frame pointer. */
+struct frame_slots {
+    int method, bytecode, locals, monitors, sender_sp;
+    int end; /* just above the saved pc and frame pointer. A compiled frame has as many words of that kind. */
+};
+
 /* The Java objects that hold the frames of a virtual thread that are not on its carrier's stack. */
 struct chunk_layout {
     int continuation_tail, parent, size, sp, bottom, frames;
@@ -69,10 +75,10 @@ struct hotspot_layout {
     } nmethod;
     struct {
         uintptr_t start, end;
-        int bytecode_slot, monitors_slot; /* in words from the frame pointer */
         int entry_count;
         struct method_entry entries[MAX_METHOD_ENTRIES];
     } interpreter;
+    struct frame_slots slots;
     int heap_count;
     struct code_heap heaps[MAX_CODE_HEAPS];
     uintptr_t call_stub_return;

@@ -3,37 +3,24 @@
 #include <libunwind.h>
 #include <string.h>
 
-#include "base/safe_read.h"
+#include "arch/arch.h"
+#include "native/read_cache.h"
 
 /* libunwind exports this for remote unwinders, such as its own libunwind-ptrace, but declares it in no public header.
  */
 int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t space, unw_word_t pc, unw_dyn_info_t *table,
                                        unw_proc_info_t *procedure, int need_unwind_info, void *argument);
 
-const struct unwind_rule unwind_rule_frameless = {
-    RULE_CALL, 0, {8, BASE_SP, false}, {0, BASE_SP, true}, {0, BASE_FP, false}, {0, BASE_SPARE, false}};
-const struct unwind_rule unwind_rule_frame_pointer = {
-    RULE_CALL, 0, {16, BASE_FP, false}, {8, BASE_FP, true}, {0, BASE_FP, true}, {0, BASE_UNKNOWN, false}};
-
 /* A made-up value is a non-canonical address: a mark, then the number of its origin, then an offset around a middle. */
 #define MARK UINT64_C(0x5a)
 #define MARK_SHIFT 56
 #define ORIGIN_SHIFT 40
 #define MIDDLE (UINT64_C(1) << (ORIGIN_SHIFT - 1))
-#define FIRST_LOAD 32 /* lower origins are registers */
+#define FIRST_LOAD 64 /* lower origins are registers */
 #define MAX_LOADS 32
 
 /* A DWARF expression can loop. The longest real functions take a hundredth of this. */
 #define MAX_READS 4000000
-
-#define BLOCK_SIZE 512
-#define BLOCK_BITS 8
-
-/* libunwind reads a byte at a time, and a safe read is a system call. */
-struct block_cache {
-    uintptr_t addresses[1 << BLOCK_BITS];
-    char bytes[1 << BLOCK_BITS][BLOCK_SIZE];
-};
 
 struct probe {
     const struct library *library;
@@ -45,7 +32,7 @@ struct probe {
 };
 
 static unw_addr_space_t address_space;
-static struct block_cache *blocks;
+static struct read_cache *blocks;
 
 static unw_word_t made_up(unsigned origin) {
     return MARK << MARK_SHIFT | (uint64_t)origin << ORIGIN_SHIFT | MIDDLE;
@@ -61,17 +48,7 @@ static bool take_apart(unw_word_t value, unsigned *origin, int32_t *offset) {
 static bool read_library(const struct library *library, uintptr_t address, void *to, size_t size) {
     if (address < library->start || address >= library->end)
         return false;
-    uintptr_t start = address - address % BLOCK_SIZE;
-    if (address + size > start + BLOCK_SIZE)
-        return safe_read(to, address, size);
-    size_t slot = start * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BLOCK_BITS);
-    if (blocks->addresses[slot] != start) {
-        blocks->addresses[slot] = safe_read(blocks->bytes[slot], start, BLOCK_SIZE) ? start : 0;
-        if (blocks->addresses[slot] == 0)
-            return false;
-    }
-    memcpy(to, blocks->bytes[slot] + (address - start), size);
-    return true;
+    return read_cache_read(blocks, to, address, size); /* libunwind reads a byte at a time */
 }
 
 static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write, void *argument) {
@@ -91,9 +68,9 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
 static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int write, void *argument) {
     (void)space;
     const struct probe *probe = argument;
-    if (write || number < 0 || number > UNW_X86_64_RIP)
+    if (write || number < 0 || number > arch_abi.last_register)
         return -UNW_EBADREG;
-    *value = number == UNW_X86_64_RIP ? probe->pc : made_up((unsigned)number);
+    *value = number == arch_abi.pc ? probe->pc : made_up((unsigned)number);
     return 0;
 }
 
@@ -173,11 +150,11 @@ static struct rule_term address_term(unw_word_t address, unw_word_t caller_sp) {
     int32_t caller_offset;
     if (!take_apart(address, &origin, &offset))
         return (struct rule_term){0};
-    if (origin == UNW_X86_64_RSP)
+    if ((int)origin == arch_abi.sp)
         return (struct rule_term){offset, BASE_SP, false};
-    if (origin == UNW_X86_64_RBP)
+    if ((int)origin == arch_abi.fp)
         return (struct rule_term){offset, BASE_FP, false};
-    if (origin == UNW_X86_64_RBX)
+    if ((int)origin == arch_abi.spare)
         return (struct rule_term){offset, BASE_SPARE, false};
     if (take_apart(caller_sp, &caller_origin, &caller_offset) && origin == caller_origin)
         return (struct rule_term){(int32_t)(address - caller_sp), BASE_CALLER_SP, false};
@@ -219,14 +196,14 @@ struct unwind_rule unwind_rule_at(const struct library *library, uintptr_t pc) {
     if (status == 0)
         return (struct unwind_rule){.kind = RULE_ROOT};
     unw_word_t caller_sp;
-    if (status < 0 || unw_get_reg(&cursor, UNW_X86_64_RSP, &caller_sp) < 0)
+    if (status < 0 || unw_get_reg(&cursor, arch_abi.sp, &caller_sp) < 0)
         return (struct unwind_rule){.kind = RULE_UNUSABLE};
     struct unwind_rule rule = {0};
     rule.sp = value_term(&probe, caller_sp, 0, &rule.sp_addend);
-    rule.pc = register_term(&probe, &cursor, UNW_X86_64_RIP, caller_sp);
-    rule.fp = register_term(&probe, &cursor, UNW_X86_64_RBP, caller_sp);
-    rule.spare = register_term(&probe, &cursor, UNW_X86_64_RBX, caller_sp);
-    /* A call leaves its return address just under the caller's sp. The kernel saves both in a context on the stack. */
+    rule.pc = register_term(&probe, &cursor, arch_abi.pc, caller_sp);
+    rule.fp = register_term(&probe, &cursor, arch_abi.fp, caller_sp);
+    rule.spare = register_term(&probe, &cursor, arch_abi.spare, caller_sp);
+    /* The kernel saves the caller's pc and sp in a context on the stack. A call saves no sp. */
     rule.kind = rule.sp.load && rule.pc.base == BASE_SP ? RULE_SIGNAL : RULE_CALL;
     return rule;
 }

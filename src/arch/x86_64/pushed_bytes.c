@@ -1,5 +1,5 @@
 /* Decodes straight-line code of moves, calls and stack adjustments, and stops at anything else. */
-#include "signal/pushed_bytes.h"
+#include "arch/x86_64/pushed_bytes.h"
 
 enum {
     MAX_INSTRUCTIONS = 128,

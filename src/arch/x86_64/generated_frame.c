@@ -3,10 +3,10 @@
  * at all. Each case below lists where its caller can be, likeliest first. A guess counts only if it is a return address
  * and the walk from it holds up. The order matters, because a stack is full of old return addresses.
  */
-#include "signal/generated_frame.h"
+#include "arch/x86_64/generated_frame.h"
 
+#include "arch/x86_64/pushed_bytes.h"
 #include "base/array.h"
-#include "signal/pushed_bytes.h"
 
 enum {
     FEW_WORDS = 6,
@@ -38,7 +38,7 @@ static bool fits_frame_pointer(const struct java_walk *walk, struct java_frame c
         arguments_end = slot_at(caller.fp, -ENTRY_FRAME_WORDS);
         last_sp = slot_at(arguments_end, -(uint8_t)walk_read(walk, slot_at(caller.fp, SLOT_ARGUMENT_COUNT)));
     } else if (in_interpreter(walk->layout, caller.pc)) {
-        arguments_end = slot_at(caller.fp, walk->layout->interpreter.monitors_slot);
+        arguments_end = slot_at(caller.fp, walk->layout->slots.monitors);
         last_sp = walk_read(walk, slot_at(caller.fp, SLOT_LAST_SP));
         if ((intptr_t)last_sp < 0) /* in words from the frame pointer, in newer releases */
             last_sp = caller.fp + last_sp * WORD;
@@ -49,22 +49,22 @@ static bool fits_frame_pointer(const struct java_walk *walk, struct java_frame c
 }
 
 static bool try_caller(struct java_walk *walk, struct java_frame caller) {
-    return is_return_address(walk->layout, caller.pc) && walk_from(walk, caller);
+    return arch_is_return_address(walk->layout, caller.pc) && walk->follow(walk, caller);
 }
 
 /* The caller's frame pointer is still in its register, or has been saved next to the return address. */
 static bool try_slot(struct java_walk *walk, const struct registers *at, uintptr_t slot) {
     uintptr_t pc = walk_read(walk, slot);
-    if (!is_return_address(walk->layout, pc) || returns_from_native_call(walk, slot))
+    if (!arch_is_return_address(walk->layout, pc) || returns_from_native_call(walk, slot))
         return false;
     struct java_frame caller = {pc, slot + WORD, at->value[RBP]};
     struct code_blob blob;
     if (code_cache_find(walk->layout, pc, &blob) && blob.is_nmethod)
         caller.sp += pushed_bytes_at(&blob, pc);
-    if (fits_frame_pointer(walk, caller) && walk_from(walk, caller))
+    if (fits_frame_pointer(walk, caller) && walk->follow(walk, caller))
         return true;
     caller.fp = walk_read(walk, slot - WORD);
-    return fits_frame_pointer(walk, caller) && walk_from(walk, caller);
+    return fits_frame_pointer(walk, caller) && walk->follow(walk, caller);
 }
 
 static bool try_depth(struct java_walk *walk, const struct registers *at, int depth) {
@@ -73,7 +73,7 @@ static bool try_depth(struct java_walk *walk, const struct registers *at, int de
 
 static bool try_return(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
     struct java_frame caller;
-    return play_return(walk, blob, at, &caller) && walk_from(walk, caller);
+    return play_return(walk, blob, at, &caller) && walk->follow(walk, caller);
 }
 
 /* On the way into the interpreter, r13 holds the caller's stack pointer and the return address floats. */
@@ -161,19 +161,12 @@ static bool try_slots_calling(struct java_walk *walk, const struct registers *at
     return false;
 }
 
-uintptr_t walk_from_call_wrapper(struct java_walk *walk, uintptr_t slot) {
-    struct java_frame older;
-    bool found = walk_read(walk, slot) == walk->thread &&
-                 walk_read_saved_anchor(walk, slot + walk->layout->call_wrapper.anchor, &older) && older.sp > slot;
-    return found && walk_from(walk, older) ? older.sp : 0;
-}
-
 static bool try_call_stub(struct java_walk *walk, const struct registers *at) {
     uintptr_t call = walk->layout->call_stub_return;
     if (at->pc + CALL_STUB_BYTES < call || at->pc > call + CALL_STUB_BYTES)
         return false;
     if (at->value[RBP] - at->value[RSP] < MAX_ARGUMENT_BYTES &&
-        walk_from(walk, (struct java_frame){call, at->value[RSP], at->value[RBP]}))
+        walk->follow(walk, (struct java_frame){call, at->value[RSP], at->value[RBP]}))
         return true;
     return at->pc < call && walk_from_call_wrapper(walk, at->value[RDI]) != 0; /* the stub's first argument */
 }
@@ -213,8 +206,8 @@ static bool try_thaw_stub(struct java_walk *walk, const struct code_blob *blob, 
     if (!walk->layout->has_continuations || blob->frame_size > 0 || blob->end - blob->start > MAX_THAW_BLOB_BYTES)
         return false;
     for (uintptr_t pc = blob->start + blob->header_size; pc < blob->end; pc++) {
-        if (return_barrier_entry_field(blob, pc) > 0)
-            return walk_from(walk, (struct java_frame){pc, at->value[RSP], 0});
+        if (arch_return_barrier_field(blob, pc) > 0)
+            return walk->follow(walk, (struct java_frame){pc, at->value[RSP], 0});
     }
     return false;
 }
@@ -222,7 +215,7 @@ static bool try_thaw_stub(struct java_walk *walk, const struct code_blob *blob, 
 static bool from_stub(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
     walk_add_blob(walk, blob, at->pc);
     if (code_blob_is_upcall(walk->layout, blob))
-        return walk_from(walk, (struct java_frame){at->pc, at->value[RSP], at->value[RBP]});
+        return walk->follow(walk, (struct java_frame){at->pc, at->value[RSP], at->value[RBP]});
     if ((!at->interrupted && try_thaw_stub(walk, blob, at)) || try_call_stub(walk, at) || try_return(walk, blob, at) ||
         try_depth(walk, at, frame_depth_at_edge(blob, at->pc)))
         return true;
@@ -296,7 +289,7 @@ static bool from_interpreter(struct java_walk *walk, const struct code_blob *blo
     if (entry != NULL && (entry->frame_setup == 0 || at->pc <= entry->frame_setup + 1))
         return from_method_entry(walk, entry, at);
     walk_add(walk, (struct raw_frame){.detail = (uint32_t)at->value[R13], .kind = RAW_LIVE_BYTECODE});
-    if (walk_from(walk, (struct java_frame){at->pc, at->value[RSP], at->value[RBP]}))
+    if (walk->follow(walk, (struct java_frame){at->pc, at->value[RSP], at->value[RBP]}))
         return true;
     return entry != NULL ? from_unfinished_frame(walk, at) : try_exception_pc(walk, at, false);
 }
@@ -309,4 +302,14 @@ bool walk_from_generated_code(struct java_walk *walk, const struct registers *at
     if (in_interpreter(walk->layout, at->pc))
         return from_interpreter(walk, &blob, at);
     return blob.is_nmethod ? from_nmethod(walk, &blob, at) : from_stub(walk, &blob, at);
+}
+
+bool arch_walk_from_interrupted(struct java_walk *walk, const ucontext_t *context) {
+    struct registers at = context_registers(context);
+    return walk_from_generated_code(walk, &at);
+}
+
+bool arch_walk_from_return(struct java_walk *walk, struct java_frame frame) {
+    struct registers at = {.pc = frame.pc, .value = {[RSP] = frame.sp, [RBP] = frame.fp}};
+    return walk_from_generated_code(walk, &at);
 }

@@ -1,7 +1,7 @@
 /* What compiled code has on the stack beyond its frame size. For the handler: it reads only the blob. */
 #pragma once
 
-#include "signal/code_cache.h"
+#include "arch/code_cache.h"
 
 /*
  * Slow paths push arguments and save registers, and HotSpot records none of it. The code that follows `pc` shows how

@@ -1,4 +1,4 @@
-#include "signal/code_cache.h"
+#include "arch/code_cache.h"
 
 enum {
     FREE_SEGMENT = 0xff,

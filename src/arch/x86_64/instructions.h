@@ -4,37 +4,13 @@
  */
 #pragma once
 
-#include "signal/java_walk.h"
-
-/* In the order of their encoding. */
-enum {
-    RAX = 0,
-    RDX = 2,
-    RBX = 3,
-    RSP = 4,
-    RBP = 5,
-    RDI = 7,
-    R13 = 13,
-    REGISTER_COUNT = 16
-};
-
-struct registers {
-    uintptr_t pc;
-    uintptr_t value[REGISTER_COUNT];
-    bool interrupted; /* else the pc is a return address */
-};
-
-/* Whether generated code can be returned to at this address. */
-bool is_return_address(const struct hotspot_layout *layout, uintptr_t address);
+#include "arch/x86_64/context.h"
 
 /* What the call before a return address in generated code calls, or 0 if that is not a constant. */
 uintptr_t call_target(const struct hotspot_layout *layout, uintptr_t return_address);
 
 /* If the code at pc is about to restore all registers: how far above the stack pointer r13 is saved. Else -1. */
 int depth_of_saved_r13(const struct code_blob *blob, uintptr_t pc);
-
-/* If pc is a continuation's return barrier: the offset of the current ContinuationEntry in a JavaThread. Else 0. */
-int return_barrier_entry_field(const struct code_blob *blob, uintptr_t pc);
 
 /* If the code at the pc does nothing but return, plays it through and gives the frame that it returns to. */
 bool play_return(const struct java_walk *walk, const struct code_blob *blob, const struct registers *registers,
@@ -49,6 +25,3 @@ int frame_depth_in_prologue(const struct code_blob *blob, uintptr_t code_start, 
 
 /* Where the prologue of a stub that C2 compiled ends, or 0 for other code. */
 uintptr_t end_of_stub_prologue(const struct code_blob *blob, uintptr_t code_start);
-
-/* The first instruction in [start, end) that begins a frame by saving and setting the frame pointer, or 0. */
-uintptr_t find_frame_setup(uintptr_t start, uintptr_t end);

@@ -1,4 +1,4 @@
-#include "signal/instructions.h"
+#include "arch/x86_64/instructions.h"
 
 enum {
     PUSH_RBP = 0x55,
@@ -35,14 +35,14 @@ static bool follows_call(uintptr_t address) {
     return through_register || load_byte(address - 5) == CALL_RELATIVE;
 }
 
-int return_barrier_entry_field(const struct code_blob *blob, uintptr_t pc) {
+int arch_return_barrier_field(const struct code_blob *blob, uintptr_t pc) {
     if (pc + 8 > blob->end || !CODE_IS(blob, pc, "\x49\x8b\xa7")) /* mov rsp, [r15 + field] */
         return 0;
     int field = load_int(pc + 3);
     return field > 0 && field < MAX_THREAD_FIELD && field % WORD == 0 ? field : 0;
 }
 
-bool is_return_address(const struct hotspot_layout *layout, uintptr_t address) {
+bool arch_is_return_address(const struct hotspot_layout *layout, uintptr_t address) {
     if (in_interpreter(layout, address)) /* it pushes its return addresses itself */
         return true;
     struct code_blob blob;
@@ -52,7 +52,7 @@ bool is_return_address(const struct hotspot_layout *layout, uintptr_t address) {
         return true;
     if (blob.is_nmethod)
         return address >= code_blob_stubs_start(layout, &blob); /* a deoptimization handler */
-    return layout->has_continuations && return_barrier_entry_field(&blob, address) > 0;
+    return layout->has_continuations && arch_return_barrier_field(&blob, address) > 0;
 }
 
 uintptr_t call_target(const struct hotspot_layout *layout, uintptr_t return_address) {
@@ -133,7 +133,7 @@ static uintptr_t pc_after_jump(const struct java_walk *walk, const struct code_b
     if (through == last_popped)
         return at->value[through];
     uintptr_t pc = at->value[in_interpreter(walk->layout, at->pc) && through != RBX ? through : RDX];
-    return !blob->is_nmethod && is_return_address(walk->layout, pc) ? pc : 0;
+    return !blob->is_nmethod && arch_is_return_address(walk->layout, pc) ? pc : 0;
 }
 
 bool play_return(const struct java_walk *walk, const struct code_blob *blob, const struct registers *registers,
@@ -208,7 +208,7 @@ uintptr_t end_of_stub_prologue(const struct code_blob *blob, uintptr_t code_star
     return matches ? code_start + 12 : 0;
 }
 
-uintptr_t find_frame_setup(uintptr_t start, uintptr_t end) {
+uintptr_t arch_find_frame_setup(uintptr_t start, uintptr_t end) {
     for (uintptr_t at = start; at < end; at++) {
         if (bytes_match(at, end, "\x55" MOV_RBP_RSP, 4))
             return at;

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "signal/hotspot_layout.h"
+#include "arch/hotspot_layout.h"
 
 /* All of [start, end) is readable, and the header lies below the address that was looked up. */
 struct code_blob {

@@ -1,0 +1,109 @@
+#include "signal/stack_capture.h"
+
+#include <pthread.h>
+
+#include "arch/arch.h"
+#include "base/array.h"
+#include "signal/safe_read.h"
+#include "signal/thread_slot.h"
+#include "signal/top_frame.h"
+
+enum {
+    MAX_NATIVE_COPY = 128 * 1024,
+    EXTRA_FRAMES = 32, /* for stubs, which do not count towards the depth, and to tell a cut stack from a full one */
+};
+
+static size_t frame_capacity(const struct capture_setup *setup) {
+    return setup->walks ? setup->depth + EXTRA_FRAMES : 0;
+}
+
+static size_t asgct_capacity(const struct capture_setup *setup) {
+    return setup->asgct.function ? setup->depth + 1 : 0;
+}
+
+size_t stack_capture_size(const struct capture_setup *setup) {
+    return sizeof(struct raw_stack) + frame_capacity(setup) * sizeof(struct raw_frame) +
+           asgct_capacity(setup) * sizeof(struct asgct_frame) + sizeof(struct raw_native_stack) + MAX_NATIVE_COPY;
+}
+
+/* HotSpot knows the stacks of its compiler and collector threads too. Gives 0 for other threads and other stacks. */
+static uintptr_t known_stack_end(const struct capture_setup *setup, uintptr_t sp) {
+    uintptr_t thread = setup->layout ? (uintptr_t)pthread_getspecific(slot_table.vm_thread_key) : 0;
+    if (thread == 0)
+        return 0;
+    uintptr_t base = load_word(thread + setup->layout->thread.stack_base);
+    if (sp >= base || base - sp > load_word(thread + setup->layout->thread.stack_size))
+        return 0;
+    uintptr_t descriptor = (uintptr_t)pthread_self();
+    return descriptor > sp ? MIN(descriptor, base) : base;
+}
+
+/*
+ * `end` is where the native frames end, or 0 if that is not known. In a stub, which the JVM calls to
+ * flush caches and the like, the copy starts at the caller. Returns the size of the copy.
+ */
+static uint32_t copy_native_stack(const struct capture_setup *setup, const ucontext_t *context, bool in_stub,
+                                  uintptr_t end, struct raw_native_stack *native) {
+    struct java_frame top = in_stub ? arch_caller_of_frameless(context) : arch_interrupted_frame(context);
+    *native = (struct raw_native_stack){top.pc, top.sp, top.fp, .address = top.sp - arch_abi.red_zone};
+    if (end == 0)
+        end = known_stack_end(setup, top.sp);
+    if (end == 0) {
+        /* Without HotSpot's word for it, the end of the stack is a guess: glibc keeps a thread's descriptor there. */
+        size_t guess = MIN((uintptr_t)pthread_self() - native->address, MAX_NATIVE_COPY);
+        return (uint32_t)safe_read_own_stack(native + 1, native->address, guess);
+    }
+    size_t size = MIN(end - native->address, MAX_NATIVE_COPY);
+    memcpy(native + 1, (const void *)native->address, size);
+    return (uint32_t)size;
+}
+
+static uintptr_t walk_java_frames(const struct capture_setup *setup, const ucontext_t *context, void *vm_thread,
+                                  struct raw_stack *stack) {
+    struct raw_frame *frames = (struct raw_frame *)(stack + 1);
+    struct java_walk walk = {
+        .layout = setup->layout,
+        .thread = (uintptr_t)vm_thread,
+        .frames = frames,
+        .limit = (uint32_t)frame_capacity(setup),
+        .spare = frames + frame_capacity(setup),
+        .spare_size = MAX_NATIVE_COPY,
+    };
+    uintptr_t native_end = walk_interrupted_thread(&walk, context);
+    stack->frame_count = MIN(walk.count, walk.limit);
+    stack->outcome = walk.outcome;
+    stack->native_end_guessed = walk.native_end_guessed;
+    return native_end;
+}
+
+static void call_asgct(const struct capture_setup *setup, const ucontext_t *context, void *vm_thread,
+                       struct raw_stack *stack, void *frames) {
+    static const ucontext_t no_registers; /* outside Java code it starts at the anchor too */
+    struct asgct_trace trace = {.jni = (char *)vm_thread + setup->asgct.env_offset, .frames = frames};
+    setup->asgct.function(&trace, (int32_t)asgct_capacity(setup), context ? context : &no_registers);
+    stack->asgct_count = (uint32_t)MAX(trace.count, 0);
+    stack->asgct_error = MIN(trace.count, 0);
+}
+
+size_t stack_capture(const struct capture_setup *setup, const ucontext_t *context, void *vm_thread, void *scratch) {
+    struct raw_stack *stack = scratch;
+    *stack = (struct raw_stack){.collections = setup->layout ? *setup->layout->collections : 0};
+    uintptr_t native_end = 0;
+    if (vm_thread && setup->walks)
+        native_end = walk_java_frames(setup, context, vm_thread, stack);
+
+    char *next = (char *)(stack + 1) + stack->frame_count * sizeof(struct raw_frame);
+    if (vm_thread && setup->asgct.function) {
+        call_asgct(setup, context, vm_thread, stack, next);
+        next += stack->asgct_count * sizeof(struct asgct_frame);
+    }
+    if (!context)
+        return (size_t)(next - (char *)scratch);
+    bool in_generated_code = setup->layout && code_cache_contains(setup->layout, arch_interrupted_frame(context).pc);
+    if (!in_generated_code || !vm_thread || native_end != 0) {
+        stack->native_size =
+            copy_native_stack(setup, context, in_generated_code, native_end, (struct raw_native_stack *)next);
+        next += sizeof(struct raw_native_stack) + stack->native_size;
+    }
+    return (size_t)(next - (char *)scratch);
+}
