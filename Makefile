@@ -30,7 +30,7 @@ include $(wildcard src/*/build.mk src/*/*/build.mk java/build.mk test/build.mk t
 all: build/libtagent.so
 
 prerequisites:
-	@CC='$(CC) $(CPPFLAGS)' JDK='$(JDK)' sh test/setup.sh check
+	@CC='$(CC) $(CPPFLAGS)' JDK='$(JDK)' sh src/package/prerequisites.sh
 
 build/obj/%.o: %.c | prerequisites
 	@mkdir -p $(@D)

@@ -6,7 +6,7 @@ UNITS ?= $(patsubst test/unit/%_test.c,%,$(wildcard test/unit/*_test.c))
 RACES = $(filter %_race,$(UNITS))
 
 BUILD_PACKAGES := gcc g++ libc6-dev libunwind-dev libxxhash-dev default-jdk-headless
-TEST_PACKAGES += $(BUILD_PACKAGES) libcmocka-dev maven binutils
+TEST_PACKAGES += $(BUILD_PACKAGES) libcmocka-dev maven binutils git
 
 .PHONY: test test-unit test-jvm test-build lint lint-c lint-shell
 

@@ -1,29 +1,6 @@
 #!/bin/sh
-# check            names what `make` needs and lacks
 # install PKG...   installs the Debian packages that are missing, after saying which
 set -eu
-
-compiles() {
-    # shellcheck disable=SC2086 # CC may hold flags
-    printf '#include <%s>\n' "$1" | ${CC:-cc} -E -x c - >/dev/null 2>&1
-}
-
-check() {
-    missing=
-    if compiles stdio.h; then
-        compiles libunwind.h || missing="$missing libunwind-dev"
-        compiles xxhash.h || missing="$missing libxxhash-dev"
-        # shellcheck disable=SC2086
-        [ -f "$(${CC:-cc} -print-file-name=libsupc++.a)" ] || missing="$missing g++"
-    else
-        missing=" gcc g++ libc6-dev libunwind-dev libxxhash-dev"
-    fi
-    [ -f "${JDK:-}/include/jvmti.h" ] || missing="$missing default-jdk-headless"
-    [ -z "$missing" ] && return
-    echo "tagent cannot be built. Missing, by Debian's names:$missing" >&2
-    echo "Install them (JAVA_HOME picks a JDK), or run 'make demo', which does." >&2
-    exit 1
-}
 
 is_present() {
     case $1 in
@@ -54,7 +31,6 @@ install() {
 }
 
 case ${1:-} in
-check) check ;;
 install) shift && install "$@" ;;
-*) echo "usage: $0 check | install PACKAGE..." >&2 && exit 2 ;;
+*) echo "usage: $0 install PACKAGE..." >&2 && exit 2 ;;
 esac

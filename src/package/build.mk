@@ -1,5 +1,4 @@
 PREFIX ?= /usr/local
-TEST_PACKAGES += git
 
 .PHONY: install uninstall dist
 

@@ -150,14 +150,17 @@ class PackageTest {
 
     /** Only what is committed takes part, so this finds a file that the build needs and git lacks. */
     @Test
-    void aFreshCloneInstallsAndProfiles() throws Exception {
+    void aFreshCloneWithoutItsTestsInstallsAndProfiles() throws Exception {
         assumeTrue(Files.exists(Project.ROOT.resolve(".git")), "needs a git checkout");
         shell("""
                 git clone -q "file://$TREE" clone
+                rm -r clone/test
+                if make -s -C clone JAVA_HOME=/no/jdk 2>refusal; then exit 1; fi
                 make -s -j2 -C clone install PREFIX="$PWD/prefix" DESTDIR=/
                 rm -rf clone
                 prefix/bin/tagent run -t -f run.collapsed -- "$NEW_JAVA" Jobs 300
                 """);
+        assertTrue(Files.readString(folder.resolve("refusal")).contains("Missing, by Debian's names: default-jdk-headless\n"));
         here.assertJobs("run.collapsed");
         assertAttachWorks(folder.resolve("prefix/bin/tagent"));
     }

@@ -1,0 +1,23 @@
+#!/bin/sh
+# Names what `make` needs and lacks. CC is the compiler, and JDK the home of the JDK.
+set -eu
+
+compiles() {
+    # shellcheck disable=SC2086 # CC may hold flags
+    printf '#include <%s>\n' "$1" | ${CC:-cc} -E -x c - >/dev/null 2>&1
+}
+
+missing=
+if compiles stdio.h; then
+    compiles libunwind.h || missing="$missing libunwind-dev"
+    compiles xxhash.h || missing="$missing libxxhash-dev"
+    # shellcheck disable=SC2086
+    [ -f "$(${CC:-cc} -print-file-name=libsupc++.a)" ] || missing="$missing g++"
+else
+    missing=" gcc g++ libc6-dev libunwind-dev libxxhash-dev"
+fi
+[ -f "${JDK:-}/include/jvmti.h" ] || missing="$missing default-jdk-headless"
+[ -z "$missing" ] && exit
+echo "tagent cannot be built. Missing, by Debian's names:$missing" >&2
+echo "Install them (JAVA_HOME picks a JDK), or run 'make demo', which does." >&2
+exit 1
