@@ -49,6 +49,9 @@ bool arch_walk_from_return(struct java_walk *walk, struct java_frame frame);
  */
 uintptr_t arch_walk_from_leaf_call(struct java_walk *walk, const ucontext_t *context);
 
+/* The address in a reference of generational ZGC, whatever its colour. 0 for null. */
+uintptr_t arch_strip_colour(uintptr_t reference);
+
 /* Native code */
 
 struct native_abi {

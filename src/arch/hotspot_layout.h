@@ -40,13 +40,20 @@ struct frame_slots {
     int end; /* just above the saved pc and frame pointer. A compiled frame has as many words of that kind. */
 };
 
+/* How references are encoded. signal/reference.h decodes them. */
+struct reference_layout {
+    bool compressed; /* in the fields of objects; the JVM's own structures hold full references */
+    uintptr_t narrow_base;
+    int narrow_shift;
+    const volatile uintptr_t *stale_colours; /* ZGC: a reference with one of these bits may point to freed memory */
+    bool address_above_colour;               /* generational ZGC */
+    bool has_forwarding; /* Shenandoah: an old copy stays until a safepoint, and its header points to the new one */
+};
+
 /* The Java objects that hold the frames of a virtual thread that are not on its carrier's stack. */
 struct chunk_layout {
     int continuation_tail, parent, size, sp, bottom, frames;
-    bool compressed;
-    bool colored; /* generational ZGC keeps state in the low bits of a reference */
-    uintptr_t heap_base;
-    int heap_shift;
+    struct reference_layout references;
 };
 
 struct hotspot_layout {

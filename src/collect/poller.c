@@ -83,8 +83,8 @@ static void name_virtual_thread(JNIEnv *jni, struct follower *follower, int64_t 
     }
     note_mounted(follower, &seen, id, clock_now());
     /* Where the handler can only compare references, ZGC's colours make an idle carrier look as if it had a rider. */
-    bool is_idle =
-        is_waiting && sampler.heap.stale_colours && !sampler.heap.continuation && follower->mounted_since <= time;
+    bool is_idle = is_waiting && sampler.heap.references.stale_colours && !sampler.heap.continuation &&
+                   follower->mounted_since <= time;
     if (id == 0 && (is_idle || !carrier || !(follower->is_carrier || thread_object_is_carrier(jni, carrier)))) {
         name_platform_thread(jni, follower, time);
         return;

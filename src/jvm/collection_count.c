@@ -11,11 +11,14 @@ static volatile uint32_t pauses;
 static void JNICALL on_pause_start(jvmtiEnv *jvmti) {
     (void)jvmti;
     in_pause = true;
+    atomic_thread_fence(memory_order_release); /* with java_name_copy's first: the flag before the count */
     pauses++;
+    atomic_thread_fence(memory_order_release); /* with its third: both before any object moves */
 }
 
 static void JNICALL on_pause_end(jvmtiEnv *jvmti) {
     (void)jvmti;
+    atomic_thread_fence(memory_order_release); /* with java_name_copy's second and fourth: all else before the flag */
     in_pause = false;
 }
 
@@ -28,11 +31,15 @@ static bool count_pauses(void) {
     jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_PAUSES);
     jvmtiCapabilities capabilities = {.can_generate_garbage_collection_events = 1};
     jvmtiEventCallbacks callbacks = {.GarbageCollectionStart = on_pause_start, .GarbageCollectionFinish = on_pause_end};
-    if (!counting)
-        counting = (*jvmti)->AddCapabilities(jvmti, &capabilities) == JVMTI_ERROR_NONE &&
-                   (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) == JVMTI_ERROR_NONE &&
-                   enable(jvmti, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH) &&
-                   enable(jvmti, JVMTI_EVENT_GARBAGE_COLLECTION_START);
+    if (counting)
+        return true;
+    if ((*jvmti)->AddCapabilities(jvmti, &capabilities) != JVMTI_ERROR_NONE)
+        return false;
+    if ((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) != JVMTI_ERROR_NONE)
+        return false;
+    if (!enable(jvmti, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH))
+        return false;
+    counting = enable(jvmti, JVMTI_EVENT_GARBAGE_COLLECTION_START);
     return counting;
 }
 
@@ -46,8 +53,10 @@ const volatile uint32_t *collection_count_find(struct layout_lookup *lookup) {
 
 struct collection_signs collection_signs_find(void) {
     /* Shenandoah moves objects at any time, but frees their old copies only after a pause. */
-    if (vm_flag_is_on("UseShenandoahGC"))
-        return count_pauses() ? (struct collection_signs){&in_pause, &pauses} : (struct collection_signs){0};
+    if (vm_flag_is_on("UseShenandoahGC")) {
+        bool counting = count_pauses();
+        return counting ? (struct collection_signs){&in_pause, &pauses} : (struct collection_signs){0};
+    }
     char *const *heap = vm_static_address("Universe", "_collectedHeap");
     long flag =
         MAX(vm_field_offset("CollectedHeap", "_is_gc_active"), vm_field_offset("CollectedHeap", "_is_stw_gc_active"));

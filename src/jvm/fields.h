@@ -5,3 +5,6 @@
 
 /* NULL, with no exception pending, when there is no such instance field. */
 jfieldID field_find(JNIEnv *jni, const char *class_name, const char *name, const char *signature);
+
+/* The same field's place in its object, in bytes. 0 when there is none. */
+int field_offset(JNIEnv *jni, const char *class_name, const char *name, const char *signature);

@@ -10,12 +10,7 @@
 #include "jvm/vm_structs.h"
 #include "signal/safe_read.h"
 
-/* HotSpot's jfieldID of an instance field is its offset, above two tag bits. 0 when there is no such field. */
-static long field_offset(JNIEnv *jni, const char *class_name, const char *name, const char *signature) {
-    return (long)((uintptr_t)field_find(jni, class_name, name, signature) >> 2);
-}
-
-static bool learn_compression(struct heap_layout *layout) {
+static bool learn_compression(struct reference_layout *layout) {
     static const char *const places[][3] = {
         {"CompressedOops", "_base", "_shift"},
         {"CompressedOops", "_narrow_oop._base", "_narrow_oop._shift"},
@@ -41,9 +36,10 @@ static const void *zgc_variable(const char *globals, const char *name) {
     return instance && *instance && offset >= 0 ? *(void *const *)(*instance + offset) : NULL;
 }
 
-static bool learn_collector(struct heap_layout *layout) {
+bool heap_layout_learn_references(struct reference_layout *layout) {
+    if (!learn_compression(layout))
+        return false;
     layout->has_forwarding = vm_flag_is_on("UseShenandoahGC");
-    layout->collections = collection_signs_find();
     if (!vm_flag_is_on("UseZGC"))
         return true;
     if (vm_flag_address("ZGenerational") && !vm_flag_is_on("ZGenerational"))
@@ -53,8 +49,8 @@ static bool learn_collector(struct heap_layout *layout) {
     if (layout->stale_colours)
         return true;
     layout->stale_colours = zgc_variable("ZGlobalsForVMStructs", "_ZPointerLoadBadMask");
-    layout->colour_shift = zgc_variable("ZGlobalsForVMStructs", "_ZPointerLoadShift");
-    return layout->stale_colours && layout->colour_shift;
+    layout->address_above_colour = true;
+    return layout->stale_colours != NULL;
 }
 
 static bool leads_to(const struct heap_layout *layout, const void *vm_thread, const char *expected) {
@@ -63,8 +59,9 @@ static bool leads_to(const struct heap_layout *layout, const void *vm_thread, co
     if (!java_name_follow(layout, vm_thread, safe_read, &found))
         return false;
     size_t unit = found.name.encoding == ENCODING_UTF16 ? 2 : 1;
-    if (found.name.size != unit * strlen(expected) || found.name.size > sizeof bytes ||
-        !safe_read(bytes, (uintptr_t)found.name.bytes, found.name.size))
+    if (found.name.size != unit * strlen(expected) || found.name.size > sizeof bytes)
+        return false;
+    if (!safe_read(bytes, (uintptr_t)found.name.bytes, found.name.size))
         return false;
     for (size_t i = 0; expected[i]; i++)
         if (bytes[i * unit] != expected[i])
@@ -76,7 +73,9 @@ static bool leads_to(const struct heap_layout *layout, const void *vm_thread, co
 static void use_own_name(JNIEnv *jni) {
     jobject(JNICALL * current_thread)(JNIEnv * jni, jclass unused);
     *(void **)&current_thread = vm_symbol("JVM_CurrentThread");
-    jobject self = current_thread ? current_thread(jni, NULL) : NULL;
+    if (!current_thread)
+        return;
+    jobject self = current_thread(jni, NULL);
     uint16_t units[NAME_MAX_UNITS];
     if (self)
         thread_object_name(jni, self, units);
@@ -113,7 +112,10 @@ void heap_layout_learn(JNIEnv *jni, const void *vm_thread, const char *own_name,
     layout->string_value = field_offset(jni, "java/lang/String", "value", layout->string_coder ? "[B" : "[C");
     if (layout->platform_thread < 0 || !layout->has_handles)
         layout->current_thread = 0;
-    layout->readable = layout_release_is_known() && learn_collector(layout) && layout->state >= 0 &&
-                       layout->platform_thread >= 0 && learn_compression(layout) &&
-                       learn_arrays(jni, layout, vm_thread, own_name);
+    if (!layout_release_is_known() || layout->state < 0 || layout->platform_thread < 0)
+        return;
+    if (!heap_layout_learn_references(&layout->references))
+        return;
+    layout->collections = collection_signs_find();
+    layout->readable = learn_arrays(jni, layout, vm_thread, own_name);
 }

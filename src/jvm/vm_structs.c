@@ -20,18 +20,23 @@ void *vm_symbol(const char *name) {
     return libjvm ? dlsym(libjvm, name) : NULL;
 }
 
-static bool read_export(const char *table, const char *suffix, void *value) {
+static void read_export(const char *table, const char *suffix, void *value, bool *all_found) {
     char name[96];
     snprintf(name, sizeof name, "gHotSpotVM%s%s", table, suffix);
     const void *address = vm_symbol(name);
     if (address)
         memcpy(value, address, sizeof(uint64_t));
-    return address != NULL;
+    else
+        *all_found = false;
 }
 
-static bool load_table(struct table *table, const char *name, const char *name_column, const char *value_column) {
-    return read_export(name, "s", &table->entries) && read_export(name, "EntryArrayStride", &table->stride) &&
-           read_export(name, name_column, &table->name) && read_export(name, value_column, &table->value);
+static void load_table(struct table *table, const char *name, const char *name_column, const char *value_column,
+                       bool *all_found) {
+    read_export(name, "EntryArrayStride", &table->stride, all_found);
+    read_export(name, name_column, &table->name, all_found);
+    read_export(name, value_column, &table->value, all_found);
+    if (*all_found)
+        read_export(name, "s", &table->entries, all_found);
 }
 
 bool vm_structs_load(JavaVM *vm) {
@@ -39,13 +44,15 @@ bool vm_structs_load(JavaVM *vm) {
     Dl_info library;
     if (!libjvm && dladdr((const void *)*vm, &library))
         libjvm = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-    return load_table(&fields, "Struct", "EntryTypeNameOffset", "EntryOffsetOffset") &&
-           read_export("Struct", "EntryFieldNameOffset", &field_name_column) &&
-           read_export("Struct", "EntryTypeStringOffset", &field_type_column) &&
-           read_export("Struct", "EntryAddressOffset", &field_address_column) &&
-           load_table(&types, "Type", "EntryTypeNameOffset", "EntrySizeOffset") &&
-           load_table(&int_constants, "IntConstant", "EntryNameOffset", "EntryValueOffset") &&
-           load_table(&long_constants, "LongConstant", "EntryNameOffset", "EntryValueOffset");
+    bool all_found = true;
+    read_export("Struct", "EntryFieldNameOffset", &field_name_column, &all_found);
+    read_export("Struct", "EntryTypeStringOffset", &field_type_column, &all_found);
+    read_export("Struct", "EntryAddressOffset", &field_address_column, &all_found);
+    load_table(&fields, "Struct", "EntryTypeNameOffset", "EntryOffsetOffset", &all_found);
+    load_table(&types, "Type", "EntryTypeNameOffset", "EntrySizeOffset", &all_found);
+    load_table(&int_constants, "IntConstant", "EntryNameOffset", "EntryValueOffset", &all_found);
+    load_table(&long_constants, "LongConstant", "EntryNameOffset", "EntryValueOffset", &all_found);
+    return all_found;
 }
 
 static char *pointer_at(const char *entry, uint64_t offset) {

@@ -1,9 +1,13 @@
 #include "jvm/walker_layout.h"
 
 #include "arch/arch.h"
+#include "jvm/fields.h"
+#include "jvm/heap_layout.h"
 #include "jvm/vm_methods.h"
 #include "jvm/vm_structs.h"
 #include "signal/safe_read.h"
+
+#define CHUNK_CLASS "jdk/internal/vm/StackChunk"
 
 static void load_threads(struct hotspot_layout *layout, struct layout_lookup *lookup) {
     layout->thread.state = layout_offset(lookup, "JavaThread", "_thread_state");
@@ -105,82 +109,35 @@ void walker_layout_load(struct hotspot_layout *layout, struct layout_lookup *loo
     load_interpreter(layout, lookup);
 }
 
-struct field_finder {
-    JNIEnv *jni;
-    jobject unsafe;
-    jmethodID offset_of;
-};
-
-static jclass find_class(JNIEnv *jni, const char *name) {
-    return (*jni)->ExceptionCheck(jni) ? NULL : (*jni)->FindClass(jni, name);
-}
-
-static bool open_field_finder(struct field_finder *finder, JNIEnv *jni) {
-    jclass class = find_class(jni, "jdk/internal/misc/Unsafe");
-    jfieldID instance = class ? (*jni)->GetStaticFieldID(jni, class, "theUnsafe", "Ljdk/internal/misc/Unsafe;") : NULL;
-    if (!instance)
-        return false;
-    finder->jni = jni;
-    finder->unsafe = (*jni)->GetStaticObjectField(jni, class, instance);
-    finder->offset_of = (*jni)->GetMethodID(jni, class, "objectFieldOffset", "(Ljava/lang/Class;Ljava/lang/String;)J");
-    return finder->offset_of != NULL;
-}
-
-/* After a failure an exception is pending, and later calls do nothing. */
-static int field_offset(const struct field_finder *finder, jclass class, const char *field) {
-    JNIEnv *jni = finder->jni;
-    jstring name = (*jni)->ExceptionCheck(jni) ? NULL : (*jni)->NewStringUTF(jni, field);
-    return name ? (int)(*jni)->CallLongMethod(jni, finder->unsafe, finder->offset_of, class, name) : 0;
-}
-
 /* A chunk's frames follow its fields, some of which the JVM adds, so only the class knows where. */
-static int instance_size(JNIEnv *jni, jclass chunk_class) {
+static int chunk_header_size(JNIEnv *jni) {
     long layout_helper = vm_field_offset("Klass", "_layout_helper");
-    jmethodID any_method = (*jni)->ExceptionCheck(jni) ? NULL : (*jni)->GetMethodID(jni, chunk_class, "isEmpty", "()Z");
+    jclass class = (*jni)->FindClass(jni, CHUNK_CLASS);
+    if (layout_helper < 0 || !class)
+        return 0;
+    jmethodID any_method = (*jni)->GetMethodID(jni, class, "isEmpty", "()Z");
+    (*jni)->DeleteLocalRef(jni, class);
     struct vm_method method;
+    if (!any_method || !vm_method_read(vm_method_of_id(any_method), &method))
+        return 0;
     int32_t size;
-    if (layout_helper < 0 || !any_method || !vm_method_read(vm_method_of_id(any_method), &method) ||
-        !safe_read(&size, method.holder + layout_helper, sizeof size))
+    if (!safe_read(&size, method.holder + layout_helper, sizeof size))
         return 0;
     return size & -WORD;
 }
 
-static bool load_references(struct chunk_layout *chunk) {
-    const bool *generational = vm_flag_address("ZGenerational"); /* gone since ZGC has no other mode */
-    chunk->colored = vm_flag_is_on("UseZGC") && (!generational || *generational);
-    chunk->compressed = vm_flag_is_on("UseCompressedOops");
-    bool nested = !vm_static_address("CompressedOops", "_base");
-    const uintptr_t *base = vm_static_address("CompressedOops", nested ? "_narrow_oop._base" : "_base");
-    const int *shift = vm_static_address("CompressedOops", nested ? "_narrow_oop._shift" : "_shift");
-    if (!base || !shift)
-        return false;
-    chunk->heap_base = *base;
-    chunk->heap_shift = *shift;
-    return true;
-}
-
-static bool load_chunk_fields(struct chunk_layout *chunk, JNIEnv *jni) {
-    struct field_finder finder;
-    if (!open_field_finder(&finder, jni))
-        return false;
-    jclass continuation = find_class(jni, "jdk/internal/vm/Continuation");
-    jclass chunk_class = find_class(jni, "jdk/internal/vm/StackChunk");
-    if (!continuation || !chunk_class)
-        return false;
-    chunk->continuation_tail = field_offset(&finder, continuation, "tail");
-    chunk->parent = field_offset(&finder, chunk_class, "parent");
-    chunk->size = field_offset(&finder, chunk_class, "size");
-    chunk->sp = field_offset(&finder, chunk_class, "sp");
-    chunk->bottom = field_offset(&finder, chunk_class, "bottom");
-    chunk->frames = instance_size(jni, chunk_class);
-    return chunk->frames > 0 && chunk->frames <= MAX_CHUNK_HEADER;
-}
-
 void walker_layout_load_chunks(struct hotspot_layout *layout, JNIEnv *jni) {
-    if ((*jni)->PushLocalFrame(jni, 16) == JNI_OK) {
-        if (load_references(&layout->chunk) && load_chunk_fields(&layout->chunk, jni))
-            atomic_store_explicit(&layout->chunk_known, true, memory_order_release);
-        (*jni)->PopLocalFrame(jni, NULL);
-    }
+    struct chunk_layout *chunk = &layout->chunk;
+    chunk->continuation_tail = field_offset(jni, "jdk/internal/vm/Continuation", "tail", "L" CHUNK_CLASS ";");
+    chunk->parent = field_offset(jni, CHUNK_CLASS, "parent", "L" CHUNK_CLASS ";");
+    chunk->size = field_offset(jni, CHUNK_CLASS, "size", "I");
+    chunk->sp = field_offset(jni, CHUNK_CLASS, "sp", "I");
+    chunk->bottom = field_offset(jni, CHUNK_CLASS, "bottom", "I");
+    chunk->frames = chunk_header_size(jni);
     (*jni)->ExceptionClear(jni);
+    bool has_fields = chunk->continuation_tail && chunk->parent && chunk->size && chunk->sp && chunk->bottom;
+    if (!has_fields || chunk->frames <= 0 || chunk->frames > MAX_CHUNK_HEADER)
+        return;
+    if (heap_layout_learn_references(&chunk->references))
+        atomic_store_explicit(&layout->chunk_known, true, memory_order_release); /* with frozen_frames.c's acquire */
 }

@@ -4,26 +4,21 @@
  */
 #include "signal/frozen_frames.h"
 
-#include "arch/arch.h"
 #include "base/array.h"
+#include "signal/reference.h"
 #include "signal/safe_read.h"
 
 enum {
     MAX_CHUNKS = 256
 };
 
-static uintptr_t decode_reference(const struct chunk_layout *layout, uintptr_t field) {
-    if (layout->compressed) {
-        uintptr_t narrow = (uint32_t)load_int(field);
-        return narrow == 0 ? 0 : layout->heap_base + (narrow << layout->heap_shift);
-    }
-    uintptr_t reference;
-    memcpy(&reference, (const void *)field, sizeof reference);
-    if (!layout->colored)
-        return reference;
-    /* One of bits 12 to 15 is set, and the address begins right above it. */
-    uintptr_t color = reference & 0xf000;
-    return color == 0 ? 0 : reference >> (__builtin_ctzl(color) + 1);
+/* A stale reference will do: the frames that it leads to are checked. */
+static bool read_chunk_address(const struct chunk_layout *layout, uintptr_t field, memory_reader *read,
+                               uintptr_t *chunk) {
+    if (!reference_read(&layout->references, field, read, chunk))
+        return false;
+    *chunk = reference_address(&layout->references, *chunk);
+    return true;
 }
 
 /* `copy` is a walk over the copied words. Returns whether it got to the bottom frame. */
@@ -75,7 +70,7 @@ static bool add_chunk(struct java_walk *walk, uintptr_t *chunk) {
     int size = load_int(spare + layout->size);
     int sp = load_int(spare + layout->sp);
     int bottom = load_int(spare + layout->bottom);
-    *chunk = decode_reference(layout, spare + layout->parent);
+    read_chunk_address(layout, spare + layout->parent, read_directly, chunk);
     long first =
         (long)sp - walk->layout->slots.end; /* the top frame's pc and frame pointer lie below its stack pointer */
     if (first < 0 || sp > size || bottom < 0 || bottom > size)
@@ -96,10 +91,12 @@ static bool add_chunk(struct java_walk *walk, uintptr_t *chunk) {
 
 static bool add_chunks(struct java_walk *walk, uintptr_t continuation) {
     const struct chunk_layout *layout = &walk->layout->chunk;
-    if (!atomic_load_explicit(&walk->layout->chunk_known, memory_order_acquire) ||
-        !safe_read_in_handler(walk->spare, continuation + layout->continuation_tail, WORD))
+    /* Pairs with the release in walker_layout_load_chunks. */
+    if (!atomic_load_explicit(&walk->layout->chunk_known, memory_order_acquire))
         return false;
-    uintptr_t chunk = decode_reference(layout, (uintptr_t)walk->spare);
+    uintptr_t chunk;
+    if (!read_chunk_address(layout, continuation + layout->continuation_tail, safe_read_in_handler, &chunk))
+        return false;
     for (int i = 0; chunk != 0 && walk->count <= walk->limit; i++) {
         if (i == MAX_CHUNKS || !add_chunk(walk, &chunk))
             return false;

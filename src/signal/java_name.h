@@ -6,11 +6,8 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
 #include "signal/raw_name.h"
+#include "signal/reference.h"
 
 /* A collection raises the count while the flag is set. */
 struct collection_signs {
@@ -30,13 +27,7 @@ struct heap_layout {
     long continuation;   /* 0 where the JVM does not tell */
     bool has_handles;    /* the two threads point to a reference, instead of being one */
 
-    bool compressed;
-    uintptr_t narrow_base;
-    int narrow_shift;
-    const volatile uintptr_t *stale_colours; /* ZGC: a reference with one of these bits may point to freed memory */
-    const volatile size_t *colour_shift;     /* generational ZGC: the address lies above the colour */
-    bool has_forwarding; /* Shenandoah: an old copy stays until a safepoint, and its header points to the new one */
-
+    struct reference_layout references;
     struct collection_signs collections;
 
     /* In Java objects. */
@@ -64,5 +55,5 @@ bool java_name_copy(const struct heap_layout *layout, const void *vm_thread, voi
 bool java_name_may_be_virtual(const struct heap_layout *layout, const void *vm_thread);
 
 /* The same path through the heap with another way of reading, to prove a layout before the handler trusts it. */
-bool java_name_follow(const struct heap_layout *layout, const void *vm_thread,
-                      bool (*read)(void *to, uintptr_t from, size_t size), struct java_name *found);
+bool java_name_follow(const struct heap_layout *layout, const void *vm_thread, memory_reader *read,
+                      struct java_name *found);

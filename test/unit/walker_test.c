@@ -3,7 +3,7 @@
 #include <ucontext.h>
 
 #include "arch/arch.h"
-#include "arch/x86_64/pushed_bytes.h"
+#include "arch/x86_64/instructions.h"
 #include "base/array.h"
 #include "signal/safe_read.h"
 #include "signal/stack_capture.h"

@@ -38,6 +38,12 @@ struct frame_slots arch_frame_slots(int java_version) {
     };
 }
 
+/* One of bits 12 to 15 is set, and the address begins right above it. */
+uintptr_t arch_strip_colour(uintptr_t reference) {
+    uintptr_t colour = reference & 0xf000;
+    return colour == 0 ? 0 : reference >> (__builtin_ctzl(colour) + 1);
+}
+
 /* `syscall` leaves its return address in rcx. To restart a call, the kernel moves rip back over those two bytes. */
 bool arch_was_in_system_call(const ucontext_t *context) {
     const greg_t *registers = context->uc_mcontext.gregs;

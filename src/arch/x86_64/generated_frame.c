@@ -5,7 +5,6 @@
  */
 #include "arch/x86_64/generated_frame.h"
 
-#include "arch/x86_64/pushed_bytes.h"
 #include "base/array.h"
 
 enum {
@@ -71,9 +70,26 @@ static bool try_depth(struct java_walk *walk, const struct registers *at, int de
     return depth >= 0 && try_slot(walk, at, at->value[RSP] + depth);
 }
 
+static bool try_slots(struct java_walk *walk, const struct registers *at, int first, int last) {
+    for (int i = first; i <= last; i++) {
+        if (try_depth(walk, at, i * WORD))
+            return true;
+    }
+    return false;
+}
+
 static bool try_return(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
     struct java_frame caller;
-    return play_return(walk, blob, at, &caller) && walk->follow(walk, caller);
+    if (!play_return(walk, blob, at, &caller))
+        return false;
+    return walk->follow(walk, caller);
+}
+
+/* The first and last instructions of any code. */
+static bool try_edge(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
+    if (try_return(walk, blob, at))
+        return true;
+    return try_depth(walk, at, frame_depth_at_edge(blob, at->pc));
 }
 
 /* On the way into the interpreter, r13 holds the caller's stack pointer and the return address floats. */
@@ -133,17 +149,24 @@ static bool from_nmethod(struct java_walk *walk, const struct code_blob *blob, c
     if (in_stubs && try_depth(walk, at, 0))
         return true;
     walk_add_blob(walk, blob, 0);
-    if (try_return(walk, blob, at) || try_depth(walk, at, frame_depth_at_edge(blob, at->pc)))
+    if (try_edge(walk, blob, at))
         return true;
     if (at->pc >= code_blob_body_start(layout, blob) && !in_stubs) {
         walk->count = 0;
         walk_add_blob(walk, blob, at->pc + at->interrupted); /* debug information describes the code before it */
     }
     int depth = depth_by_frame_size(layout, blob, at->pc);
-    return try_depth_fitting(walk, at, depth, blob, CALLS_UNKNOWN) ||
-           try_depth_fitting(walk, at, 0, blob, CALLS_THIS_METHOD) ||
-           try_depth_fitting(walk, at, WORD, blob, CALLS_THIS_METHOD) || try_saved_registers(walk, at, blob) ||
-           try_depth(walk, at, depth) || try_depth(walk, at, 0) || try_depth(walk, at, WORD);
+    if (try_depth_fitting(walk, at, depth, blob, CALLS_UNKNOWN))
+        return true;
+    if (try_depth_fitting(walk, at, 0, blob, CALLS_THIS_METHOD))
+        return true;
+    if (try_depth_fitting(walk, at, WORD, blob, CALLS_THIS_METHOD))
+        return true;
+    if (try_saved_registers(walk, at, blob))
+        return true;
+    if (try_depth(walk, at, depth))
+        return true;
+    return try_slots(walk, at, 0, 1);
 }
 
 static bool try_slot_calling(struct java_walk *walk, const struct registers *at, uintptr_t slot,
@@ -177,9 +200,13 @@ static bool try_adapter(struct java_walk *walk, const struct code_blob *blob, co
     int saved_r13 = depth_of_saved_r13(blob, at->pc);
     if (saved_r13 >= 0)
         return try_slot(walk, at, walk_read(walk, sp + saved_r13));
-    return try_sender_register(walk, at, at->value[RAX]) || try_depth(walk, at, 0) ||
-           try_sender_register(walk, at, walk_read(walk, sp)) ||
-           try_caller(walk, (struct java_frame){at->value[RAX], sp, at->value[RBP]});
+    if (try_sender_register(walk, at, at->value[RAX]))
+        return true;
+    if (try_depth(walk, at, 0))
+        return true;
+    if (try_sender_register(walk, at, walk_read(walk, sp)))
+        return true;
+    return try_caller(walk, (struct java_frame){at->value[RAX], sp, at->value[RBP]});
 }
 
 /* The stubs that deliver an exception have the return address of the frame that gets it in rdx. */
@@ -216,28 +243,40 @@ static bool from_stub(struct java_walk *walk, const struct code_blob *blob, cons
     walk_add_blob(walk, blob, at->pc);
     if (code_blob_is_upcall(walk->layout, blob))
         return walk->follow(walk, (struct java_frame){at->pc, at->value[RSP], at->value[RBP]});
-    if ((!at->interrupted && try_thaw_stub(walk, blob, at)) || try_call_stub(walk, at) || try_return(walk, blob, at) ||
-        try_depth(walk, at, frame_depth_at_edge(blob, at->pc)))
+    if (!at->interrupted && try_thaw_stub(walk, blob, at))
+        return true;
+    if (try_call_stub(walk, at))
+        return true;
+    if (try_edge(walk, blob, at))
         return true;
     /* Dispatch stubs leave the stack alone, most others keep a frame pointer, and some only push a few registers. */
     bool has_frame_pointer = may_have_frame_pointer(walk, at);
     uintptr_t return_slot = slot_at(at->value[RBP], SLOT_RETURN);
-    if (try_slots_calling(walk, at, 0, 0, blob) || (has_frame_pointer && try_slot_calling(walk, at, return_slot, blob)))
+    if (try_slots_calling(walk, at, 0, 0, blob))
+        return true;
+    if (has_frame_pointer && try_slot_calling(walk, at, return_slot, blob))
         return true;
     /* An entry barrier pushes a word first. */
     if (has_frame_pointer && try_slot_calling(walk, at, return_slot + WORD, blob))
         return true;
-    if (try_depth(walk, at, depth_by_frame_size(walk->layout, blob, at->pc)) || try_adapter(walk, blob, at) ||
-        try_exception_pc(walk, at, has_frame_pointer) || try_slots_calling(walk, at, 1, FEW_WORDS, blob))
+    if (try_depth(walk, at, depth_by_frame_size(walk->layout, blob, at->pc)))
+        return true;
+    if (try_adapter(walk, blob, at))
+        return true;
+    if (try_exception_pc(walk, at, has_frame_pointer))
+        return true;
+    if (try_slots_calling(walk, at, 1, FEW_WORDS, blob))
         return true;
     /* The call was patched, or went through a register or another stub. */
-    if (try_depth(walk, at, blob->frame_size - WORD) || (has_frame_pointer && try_slot(walk, at, return_slot)))
+    if (try_depth(walk, at, blob->frame_size - WORD))
         return true;
-    for (int i = 1; i <= FEW_WORDS; i++) {
-        if (try_depth(walk, at, i * WORD))
-            return true;
-    }
-    return try_thaw_stub(walk, blob, at) || try_slots_calling(walk, at, FEW_WORDS + 1, MAX_SAVED_WORDS, blob);
+    if (has_frame_pointer && try_slot(walk, at, return_slot))
+        return true;
+    if (try_slots(walk, at, 1, FEW_WORDS))
+        return true;
+    if (try_thaw_stub(walk, blob, at))
+        return true;
+    return try_slots_calling(walk, at, FEW_WORDS + 1, MAX_SAVED_WORDS, blob);
 }
 
 static const struct method_entry *method_entry_at(const struct hotspot_layout *layout, uintptr_t pc) {
@@ -291,7 +330,9 @@ static bool from_interpreter(struct java_walk *walk, const struct code_blob *blo
     walk_add(walk, (struct raw_frame){.detail = (uint32_t)at->value[R13], .kind = RAW_LIVE_BYTECODE});
     if (walk->follow(walk, (struct java_frame){at->pc, at->value[RSP], at->value[RBP]}))
         return true;
-    return entry != NULL ? from_unfinished_frame(walk, at) : try_exception_pc(walk, at, false);
+    if (entry != NULL)
+        return from_unfinished_frame(walk, at);
+    return try_exception_pc(walk, at, false);
 }
 
 bool walk_from_generated_code(struct java_walk *walk, const struct registers *at) {
@@ -301,7 +342,9 @@ bool walk_from_generated_code(struct java_walk *walk, const struct registers *at
         return false;
     if (in_interpreter(walk->layout, at->pc))
         return from_interpreter(walk, &blob, at);
-    return blob.is_nmethod ? from_nmethod(walk, &blob, at) : from_stub(walk, &blob, at);
+    if (blob.is_nmethod)
+        return from_nmethod(walk, &blob, at);
+    return from_stub(walk, &blob, at);
 }
 
 bool arch_walk_from_interrupted(struct java_walk *walk, const ucontext_t *context) {

@@ -1,15 +1,13 @@
 #include "arch/x86_64/instructions.h"
 
+#include "arch/x86_64/decode.h"
+#include "base/array.h"
+
 enum {
-    PUSH_RBP = 0x55,
-    POP_RAX = 0x58,
-    POP_RBP = 0x5d,
-    RET = 0xc3,
-    LEAVE = 0xc9,
-    CALL_RELATIVE = 0xe8,
-    JUMP_RELATIVE = 0xe9,
-    REX_B = 0x41,
-    REX_W = 0x48,
+    PUSH_RBP = OP_PUSH + RBP,
+    POP_RBP = OP_POP + RBP,
+    MAX_SLOW_PATH_INSTRUCTIONS = 128,
+    MAX_PUSHED_BYTES = 8192,
     MAX_RETURN_INSTRUCTIONS = 10,
     MAX_PROLOGUE_BYTES = 160,
     MAX_THREAD_FIELD = 4096,
@@ -30,9 +28,13 @@ static bool bytes_match(uintptr_t address, uintptr_t end, const char *bytes, siz
 /* Looking back from an address in a blob is safe: the blob's header comes first. */
 #define CODE_IS(blob, address, literal) bytes_match(address, (blob)->end, literal, sizeof(literal) - 1)
 
+static struct instruction instruction_at(const struct code_blob *blob, uintptr_t pc) {
+    return decode(pc, pc < blob->end ? blob->end - pc : 0);
+}
+
+/* HotSpot calls a constant or a register. */
 static bool follows_call(uintptr_t address) {
-    bool through_register = load_byte(address - 2) == 0xff && (load_byte(address - 1) & 0xf8) == 0xd0;
-    return through_register || load_byte(address - 5) == CALL_RELATIVE;
+    return load_byte(address - 5) == OP_CALL || (decode_is_call(address, 2) && decode(address - 2, 2).operand >= 0);
 }
 
 int arch_return_barrier_field(const struct code_blob *blob, uintptr_t pc) {
@@ -59,53 +61,42 @@ uintptr_t call_target(const struct hotspot_layout *layout, uintptr_t return_addr
     struct code_blob blob;
     if (!code_cache_find(layout, return_address, &blob))
         return 0;
-    uintptr_t target = 0;
     if (CODE_IS(&blob, return_address - 3, "\x41\xff\xd2") && CODE_IS(&blob, return_address - 13, "\x49\xba"))
-        memcpy(&target, (const void *)(return_address - 11), sizeof target); /* mov r10, target; call r10 */
-    else if (CODE_IS(&blob, return_address - 2, "\xff\xd0") && CODE_IS(&blob, return_address - 12, "\x48\xb8"))
-        memcpy(&target, (const void *)(return_address - 10), sizeof target); /* mov rax, target; call rax */
-    else if (load_byte(return_address - 5) == CALL_RELATIVE)
-        target = return_address + load_int(return_address - 4);
-    return target;
+        return instruction_at(&blob, return_address - 13).constant; /* mov r10, target; call r10 */
+    if (CODE_IS(&blob, return_address - 2, "\xff\xd0") && CODE_IS(&blob, return_address - 12, "\x48\xb8"))
+        return instruction_at(&blob, return_address - 12).constant; /* mov rax, target; call rax */
+    return load_byte(return_address - 5) == OP_CALL ? return_address + load_int(return_address - 4) : 0;
 }
 
 /*
  * What HotSpot puts between taking a frame down and returning: safepoint polls and notes in the JavaThread (r15). None
  * of it moves the stack pointer, and the branches lead to slow paths.
  */
-static int harmless_length(const struct code_blob *blob, uintptr_t pc) {
-    static const struct {
-        char start[4];
-        uint8_t known;
-        uint8_t length;
-    } harmless[] = {
-        {"\x85\x05", 2, 6},      /* test [rip + d32], eax */
-        {"\x41\x85\x02", 3, 3},  /* test [r10], eax */
-        {"\x49\xba", 2, 10},     /* mov r10, i64 */
-        {"\x4d\x8b\x57", 3, 4},  /* mov r10, [r15 + d8] */
-        {"\x4d\x8b\x97", 3, 7},  /* mov r10, [r15 + d32] */
-        {"\x49\x3b\x67", 3, 4},  /* cmp rsp, [r15 + d8] */
-        {"\x49\x3b\xa7", 3, 7},  /* cmp rsp, [r15 + d32] */
-        {"\x49\x83\x7f", 3, 5},  /* cmp [r15 + d8], i8 */
-        {"\x49\x81\x7f", 3, 8},  /* cmp [r15 + d8], i32 */
-        {"\x41\xc6\x87", 3, 8},  /* mov byte [r15 + d32], i8 */
-        {"\x49\xc7\x87", 3, 11}, /* mov [r15 + d32], i32 */
-        {"\x0f\x87", 2, 6},      /* ja d32 */
-        {"\x0f\x85", 2, 6},      /* jne d32 */
-        {"\x72", 1, 2},          /* jb d8 */
-        {"\xc5\xf8\x77", 3, 3},  /* vzeroupper */
-        {"\x48\x8b\xd8", 3, 3},  /* mov rbx, rax */
-        {"\x49\x8b\xc6", 3, 3},  /* mov rax, r14 */
+static bool is_harmless(const struct code_blob *blob, uintptr_t pc) {
+    static const char harmless[][4] = {
+        "\x85\x05",     /* test [rip + d32], eax */
+        "\x41\x85\x02", /* test [r10], eax */
+        "\x49\xba",     /* mov r10, i64 */
+        "\x4d\x8b\x57", /* mov r10, [r15 + d8] */
+        "\x4d\x8b\x97", /* mov r10, [r15 + d32] */
+        "\x49\x3b\x67", /* cmp rsp, [r15 + d8] */
+        "\x49\x3b\xa7", /* cmp rsp, [r15 + d32] */
+        "\x49\x83\x7f", /* cmp [r15 + d8], i8 */
+        "\x49\x81\x7f", /* cmp [r15 + d8], i32 */
+        "\x41\xc6\x87", /* mov byte [r15 + d32], i8 */
+        "\x49\xc7\x87", /* mov [r15 + d32], i32 */
+        "\x0f\x87",     /* ja d32 */
+        "\x0f\x85",     /* jne d32 */
+        "\x72",         /* jb d8 */
+        "\xc5\xf8\x77", /* vzeroupper */
+        "\x48\x8b\xd8", /* mov rbx, rax */
+        "\x49\x8b\xc6", /* mov rax, r14 */
     };
-    for (size_t i = 0; i < sizeof harmless / sizeof harmless[0]; i++) {
-        if (bytes_match(pc, blob->end, harmless[i].start, harmless[i].known))
-            return harmless[i].length;
+    for (size_t i = 0; i < COUNT_OF(harmless); i++) {
+        if (bytes_match(pc, blob->end, harmless[i], strnlen(harmless[i], sizeof harmless[i])))
+            return true;
     }
-    return 0;
-}
-
-static uint8_t code_byte(const struct code_blob *blob, uintptr_t address) {
-    return address < blob->end ? load_byte(address) : 0;
+    return false;
 }
 
 int depth_of_saved_r13(const struct code_blob *blob, uintptr_t pc) {
@@ -115,6 +106,21 @@ int depth_of_saved_r13(const struct code_blob *blob, uintptr_t pc) {
     if (pc + 12 > blob->end || !CODE_IS(blob, pc, "\x48\x0f\xae\x0c\x24\x48\x81\xc4"))
         return -1;
     return (uint16_t)load_int(pc + 8) + 2 * WORD;
+}
+
+/* What an add or sub of a constant does to the stack pointer. 0 for other instructions. */
+static int stack_adjustment(struct instruction next) {
+    if (next.opcode != OP_ARITHMETIC || !next.is_wide || next.operand != RSP || next.constant < 0 ||
+        next.constant > MAX_PUSHED_BYTES)
+        return 0;
+    return next.reg == ARITHMETIC_ADD ? (int)next.constant : next.reg == ARITHMETIC_SUBTRACT ? (int)-next.constant : 0;
+}
+
+static bool is_move_or_call(struct instruction next) {
+    bool moves_vector = next.opcode >= ESCAPED && (next.opcode & 0xf0) != 0x80; /* those are branches */
+    return moves_vector || next.opcode == OP_LOAD || next.opcode == OP_STORE || next.opcode == OP_LEA ||
+           next.opcode == OP_LOAD_CONSTANT || next.opcode == OP_CALL ||
+           (next.opcode == OP_INDIRECT && next.reg == INDIRECT_CALL);
 }
 
 static uintptr_t play_pop(const struct java_walk *walk, struct registers *registers) {
@@ -141,50 +147,59 @@ bool play_return(const struct java_walk *walk, const struct code_blob *blob, con
     struct registers played = *registers;
     int last_popped = -1;
     for (int i = 0; i < MAX_RETURN_INSTRUCTIONS; i++) {
-        uint8_t first = code_byte(blob, played.pc);
-        bool has_prefix = first == REX_B || first == REX_W || first == (REX_W | REX_B);
-        int high_register = has_prefix && (first & 1) ? 8 : 0;
-        uintptr_t opcode_at = played.pc + has_prefix;
-        uint8_t opcode = code_byte(blob, opcode_at);
-        uint8_t operand = code_byte(blob, opcode_at + 1);
-        int operand_register = (operand & 0xf8) == 0xe0 ? high_register + (operand & 7) : -1;
-
-        if (opcode == RET || (opcode == 0xff && operand_register >= 0)) { /* or: jmp register */
-            caller->pc = opcode == RET ? play_pop(walk, &played)
-                                       : pc_after_jump(walk, blob, &played, operand_register, last_popped);
+        struct instruction next = instruction_at(blob, played.pc);
+        bool jumps_to_register = next.opcode == OP_INDIRECT && next.reg == INDIRECT_JUMP && next.operand >= 0;
+        if (next.opcode == OP_RETURN || jumps_to_register) {
+            if (jumps_to_register)
+                caller->pc = pc_after_jump(walk, blob, &played, next.operand, last_popped);
+            else
+                caller->pc = play_pop(walk, &played);
             caller->sp = played.value[RSP];
             caller->fp = played.value[RBP];
             return true;
         }
-        uintptr_t length = harmless_length(blob, played.pc);
-        if ((opcode & 0xf8) == POP_RAX) {
-            last_popped = high_register + (opcode & 7);
+        if (next.opcode == OP_POP) {
+            last_popped = next.operand;
             played.value[last_popped] = play_pop(walk, &played);
-            length = 1 + has_prefix;
-        } else if (first == LEAVE && !in_interpreter(walk->layout, played.pc)) { /* there the frame is still good */
+        } else if (next.opcode == OP_LEAVE && !in_interpreter(walk->layout, played.pc)) { /* there the frame is good */
             played.value[RSP] = played.value[RBP];
             played.value[RBP] = play_pop(walk, &played);
-            length = 1;
-        } else if (has_prefix && opcode == 0x8b && operand_register >= 0) { /* mov rsp, register */
-            played.value[RSP] = played.value[operand_register];
-            length = 3;
-        } else if (CODE_IS(blob, played.pc, "\x48\x83\xc4\x08")) { /* add rsp, 8: the end of an aligned call */
+        } else if (next.opcode == OP_LOAD && next.is_wide && next.reg == RSP && next.operand >= 0) {
+            played.value[RSP] = played.value[next.operand];
+        } else if (stack_adjustment(next) == WORD) { /* the end of an aligned call */
             played.value[RSP] += WORD;
-            length = 4;
-        } else if (first == JUMP_RELATIVE && played.pc + 5 <= blob->end && load_int(played.pc + 1) >= 0) {
-            length = 5 + (uintptr_t)load_int(played.pc + 1);
-        }
-        if (length == 0)
+        } else if (next.opcode == OP_JUMP && next.constant >= 0) {
+            played.pc += next.constant;
+        } else if (next.opcode == OP_UNKNOWN || !is_harmless(blob, played.pc)) {
             return false;
-        played.pc += length;
+        }
+        played.pc += next.length;
     }
     return false;
+}
+
+/* Follows straight-line code of moves, calls and stack adjustments, and stops at anything else. */
+int pushed_bytes_at(const struct code_blob *blob, uintptr_t pc) {
+    int popped = 0;
+    for (int i = 0; i < MAX_SLOW_PATH_INSTRUCTIONS; i++) {
+        struct instruction next = instruction_at(blob, pc);
+        pc += next.length;
+        if (next.opcode == OP_PUSH || (next.opcode == OP_INDIRECT && next.reg == INDIRECT_PUSH))
+            popped -= WORD;
+        else if (next.opcode == OP_POP_MEMORY || (next.opcode == OP_POP && next.operand != RBP))
+            popped += WORD;
+        else if (stack_adjustment(next) != 0 && !CODE_IS(blob, pc, "\x5d")) /* pop rbp: it is the epilogue */
+            popped += stack_adjustment(next);
+        else if (!is_move_or_call(next))
+            break;
+    }
+    return popped > 0 && popped <= MAX_PUSHED_BYTES ? popped : 0;
 }
 
 int frame_depth_at_edge(const struct code_blob *blob, uintptr_t pc) {
     uint8_t previous = load_byte(pc - 1);
     uint8_t next = load_byte(pc);
-    if (next == PUSH_RBP || (previous == POP_RBP && next == JUMP_RELATIVE))
+    if (next == PUSH_RBP || (previous == POP_RBP && next == OP_JUMP))
         return 0;
     if ((previous == PUSH_RBP && CODE_IS(blob, pc, MOV_RBP_RSP)) || (next == POP_RBP && CODE_IS(blob, pc + 1, "\xe9")))
         return WORD;

@@ -25,3 +25,9 @@ int frame_depth_in_prologue(const struct code_blob *blob, uintptr_t code_start, 
 
 /* Where the prologue of a stub that C2 compiled ends, or 0 for other code. */
 uintptr_t end_of_stub_prologue(const struct code_blob *blob, uintptr_t code_start);
+
+/*
+ * Slow paths push arguments and save registers beyond the frame size, and HotSpot records none of it. The code that
+ * follows `pc` shows how much it takes off again. 0 if it shows nothing.
+ */
+int pushed_bytes_at(const struct code_blob *blob, uintptr_t pc);

@@ -1,6 +1,7 @@
-#include "arch/arch.h"
-
+/* What the unwinder and the symbol tables need to know of native code. */
 #include <libunwind.h>
+
+#include "arch/x86_64/decode.h"
 
 const struct native_abi arch_abi = {
     .sp = UNW_X86_64_RSP,
@@ -18,19 +19,14 @@ const struct native_abi arch_abi = {
 
 static uintptr_t slot_of_stub(uintptr_t stub, memory_reader *read) {
     static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};
-    static const uint8_t bnd_prefix = 0xf2;
-    static const uint8_t jump_through_slot[] = {0xff, 0x25};
     uint8_t code[11];
     if (!read(code, stub, sizeof code))
         return 0;
     size_t at = memcmp(code, endbr64, sizeof endbr64) == 0 ? sizeof endbr64 : 0;
-    at += code[at] == bnd_prefix;
-    if (memcmp(code + at, jump_through_slot, sizeof jump_through_slot) != 0)
+    struct instruction jump = decode((uintptr_t)code + at, sizeof code - at);
+    if (jump.opcode != OP_INDIRECT || jump.reg != INDIRECT_JUMP || jump.operand != RELATIVE_TO_PC)
         return 0;
-    at += sizeof jump_through_slot;
-    int32_t distance;
-    memcpy(&distance, code + at, sizeof distance);
-    return stub + at + sizeof distance + (uintptr_t)(intptr_t)distance;
+    return stub + at + jump.length + jump.displacement;
 }
 
 uintptr_t arch_plt_slot(uintptr_t pc, memory_reader *read) {
@@ -39,31 +35,12 @@ uintptr_t arch_plt_slot(uintptr_t pc, memory_reader *read) {
     return slot == 0 && (pc & 8) ? slot_of_stub(pc & ~(uintptr_t)15, read) : slot;
 }
 
-/* Of opcode FF with the operand bytes that follow it; 0 if they do not make it a call. */
-static size_t indirect_call_length(uint8_t modrm, uint8_t sib) {
-    unsigned mode = modrm >> 6;
-    unsigned base = modrm & 7;
-    if ((modrm >> 3 & 7) != 2)
-        return 0;
-    if (mode == 3)
-        return 2;
-    bool has_sib = base == 4;
-    bool has_no_base = mode == 0 && (has_sib ? sib & 7U : base) == 5;
-    return 2 + (size_t)has_sib + (mode == 1 ? 1 : mode == 2 || has_no_base ? 4 : 0);
-}
-
 bool arch_follows_call(uintptr_t address, memory_reader *read) {
-    enum {
-        LONGEST = 7
-    };
-    uint8_t code[LONGEST + 1] = {0};
-    if (!read(code, address - LONGEST, LONGEST))
+    uint8_t code[7];
+    if (!read(code, address - sizeof code, sizeof code))
         return false;
-    if (code[LONGEST - 5] == 0xe8)
-        return true;
-    for (size_t length = 2; length <= LONGEST; length++) {
-        const uint8_t *call = code + LONGEST - length;
-        if (call[0] == 0xff && indirect_call_length(call[1], call[2]) == length)
+    for (int length = 2; length <= (int)sizeof code; length++) {
+        if (decode_is_call((uintptr_t)code + sizeof code, length))
             return true;
     }
     return false;
