@@ -27,3 +27,6 @@ const char *buffer_string(const struct buffer *buffer);
 /* Empties the buffer and forgets a failure, but keeps the memory. */
 void buffer_clear(struct buffer *buffer);
 void buffer_free(struct buffer *buffer);
+
+/* Declares an empty buffer that is freed when its block is left, so that a function can return at each failure. */
+#define LOCAL_BUFFER(name) struct buffer name __attribute__((cleanup(buffer_free))) = {0}

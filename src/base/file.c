@@ -15,29 +15,38 @@ bool file_write_all(int fd, const void *bytes, size_t length) {
     return true;
 }
 
-static bool read_to_end(int fd, const char *path, size_t limit, struct buffer *out, struct error *error) {
+void file_close_keeping_errno(int fd) {
+    int saved = errno;
+    close(fd);
+    errno = saved;
+}
+
+bool file_read_and_close(int fd, size_t limit, struct buffer *out) {
+    if (fd < 0)
+        return false;
     char block[4096];
-    for (size_t total = 0;;) {
-        ssize_t count = read(fd, block, sizeof block);
-        if (count < 0 && errno == EINTR)
-            continue;
-        if (count < 0)
-            return error_set(error, STATUS_BAD_FILE, "cannot read %s: %m", path);
-        if (count == 0)
-            return !out->failed || error_no_memory(error);
+    ssize_t count;
+    for (size_t total = 0; (count = TEMP_FAILURE_RETRY(read(fd, block, sizeof block))) > 0;) {
         total += (size_t)count;
-        if (total > limit)
-            return error_set(error, STATUS_BAD_FILE, "%s is larger than the limit of %zu bytes", path, limit);
         buffer_append(out, block, (size_t)count);
+        if (out->failed || total > limit) {
+            errno = out->failed ? ENOMEM : EFBIG;
+            break;
+        }
     }
+    file_close_keeping_errno(fd);
+    return count == 0;
 }
 
 bool file_read(const char *path, size_t limit, struct buffer *out, struct error *error) {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return error_set(error, STATUS_BAD_FILE, "cannot read %s: %m", path);
-    fcntl(fd, F_SETFL, 0);
-    bool ok = read_to_end(fd, path, limit, out, error);
-    close(fd);
-    return ok;
+    if (fd >= 0)
+        fcntl(fd, F_SETFL, 0);
+    if (file_read_and_close(fd, limit, out))
+        return true;
+    if (out->failed)
+        return error_no_memory(error);
+    if (errno == EFBIG)
+        return error_set(error, STATUS_BAD_FILE, "%s is larger than the limit of %zu bytes", path, limit);
+    return error_set(error, STATUS_BAD_FILE, "cannot read %s: %m", path);
 }

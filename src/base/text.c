@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <strings.h>
 
 static bool is_continuation(char byte) {
     return (byte & 0xc0) == 0x80;
@@ -61,6 +62,14 @@ struct text text_prefix(struct text text, size_t limit) {
     return text;
 }
 
+bool text_is_among(const char *word, const char *words) {
+    size_t length = strlen(word);
+    for (const char *at = words; at; at = strchr(at + 1, ' '))
+        if (length > 0 && strncasecmp(at + 1, word, length) == 0 && at[1 + length] == ' ')
+            return !strchr(word, ' ');
+    return false;
+}
+
 static bool is_space(char byte) {
     return byte == ' ' || (byte >= '\t' && byte <= '\r');
 }
@@ -73,6 +82,13 @@ struct text text_trim(struct text text) {
     while (text.length > 0 && is_space(text.bytes[text.length - 1]))
         text.length--;
     return text;
+}
+
+char *text_trim_in_place(char *string) {
+    struct text trimmed = text_trim(text_of(string));
+    string += trimmed.bytes - string;
+    string[trimmed.length] = '\0';
+    return string;
 }
 
 /* `out` has room for four bytes. */

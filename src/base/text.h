@@ -59,8 +59,12 @@ int32_t text_next(struct text text, size_t *at);
 /* The longest prefix of at most `limit` bytes that ends at a character boundary. */
 struct text text_prefix(struct text text, size_t limit);
 
+/* In any letter case. Each of `words` stands between spaces, as in " on off ". */
+bool text_is_among(const char *word, const char *words);
+
 /* Without white space at either end. */
 struct text text_trim(struct text text);
+char *text_trim_in_place(char *string);
 
 void text_append_utf16(struct buffer *out, const uint16_t *units, size_t count);
 void text_append_latin1(struct buffer *out, const uint8_t *bytes, size_t count);

@@ -30,15 +30,17 @@ struct rendezvous {
     int tmp;
     char socket_name[32];
     char trigger_name[32];
+    bool has_trigger;
     int connection; /* -1 while nobody listens */
 };
 
 static bool check_running(struct process *process, struct error *error) {
     if (!process_refresh(process))
         return process_report_end(process, error);
-    return process->state != 'T' ||
-           error_set(error, STATUS_NO_JVM, "process %d is suspended; 'kill -CONT %d' lets it go on", process->pid,
-                     process->pid);
+    if (process->state == 'T')
+        return error_set(error, STATUS_NO_JVM, "process %d is suspended; 'kill -CONT %d' lets it go on", process->pid,
+                         process->pid);
+    return true;
 }
 
 static bool may_be_starting(const struct process *process, bool has_libjvm) {
@@ -85,9 +87,7 @@ static int connect_as_user(const struct process *process, int socket_file) {
     struct timeval patience = {.tv_sec = START_PATIENCE / NS_PER_S}; /* for a full backlog */
     if (fd >= 0 && (setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) != 0 ||
                     connect(fd, (struct sockaddr *)&address, sizeof address) != 0)) {
-        int cause = errno;
-        close(fd);
-        errno = cause;
+        file_close_keeping_errno(fd);
         fd = -1;
     }
     process_leave_user();
@@ -100,19 +100,25 @@ static bool is_peer(int connection, const struct process *process) {
     return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == process->pid;
 }
 
+static bool connect_to_file(struct rendezvous *meeting, int file, struct error *error) {
+    const struct process *process = meeting->process;
+    struct stat status;
+    if (fstat(file, &status) != 0 || !S_ISSOCK(status.st_mode) || status.st_uid != process->uid)
+        return refuse_foreign(process, "/tmp", meeting->socket_name, error);
+    meeting->connection = connect_as_user(process, file);
+    if (meeting->connection < 0 && errno != ECONNREFUSED)
+        return error_set(error, STATUS_NO_JVM, "cannot connect to JVM %d: %m", process->pid);
+    if (meeting->connection >= 0 && !is_peer(meeting->connection, process))
+        return refuse_foreign(process, "/tmp", meeting->socket_name, error);
+    return true;
+}
+
 /* It is no failure that nobody listens yet. */
 static bool try_connect(struct rendezvous *meeting, struct error *error) {
-    const struct process *process = meeting->process;
     int file = openat(meeting->tmp, meeting->socket_name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
     if (file < 0)
         return errno == ENOENT || error_set(error, STATUS_NO_JVM, "cannot open /tmp/%s: %m", meeting->socket_name);
-    struct stat status;
-    bool ok = (fstat(file, &status) == 0 && S_ISSOCK(status.st_mode) && status.st_uid == process->uid) ||
-              refuse_foreign(process, "/tmp", meeting->socket_name, error);
-    if (ok && (meeting->connection = connect_as_user(process, file)) < 0)
-        ok = errno == ECONNREFUSED || error_set(error, STATUS_NO_JVM, "cannot connect to JVM %d: %m", process->pid);
-    else if (ok)
-        ok = is_peer(meeting->connection, process) || refuse_foreign(process, "/tmp", meeting->socket_name, error);
+    bool ok = connect_to_file(meeting, file, error);
     close(file);
     return ok;
 }
@@ -136,14 +142,14 @@ static bool check_working_folder(const struct rendezvous *meeting, struct error 
 }
 
 /* The trigger doubles as a lock, because a second client's SIGQUIT would print a thread dump. */
-static bool claim_trigger(const struct rendezvous *meeting, bool *claimed, struct error *error) {
+static bool claim_trigger(struct rendezvous *meeting, struct error *error) {
     int fd = -1;
     if (process_enter_user(meeting->process)) {
         fd = openat(meeting->tmp, meeting->trigger_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         process_leave_user();
     }
-    *claimed = fd >= 0;
-    if (*claimed) {
+    meeting->has_trigger = fd >= 0;
+    if (meeting->has_trigger) {
         close(fd);
         return true;
     }
@@ -152,7 +158,7 @@ static bool claim_trigger(const struct rendezvous *meeting, bool *claimed, struc
     struct stat status = {.st_mtime = time(NULL)};
     if (is_foreign(meeting, meeting->tmp, &status))
         return refuse_foreign(meeting->process, "/tmp", meeting->trigger_name, error);
-    *claimed = time(NULL) - status.st_mtime > START_PATIENCE / NS_PER_S / 2; /* its client is gone */
+    meeting->has_trigger = time(NULL) - status.st_mtime > START_PATIENCE / NS_PER_S / 2; /* its client is gone */
     return true;
 }
 
@@ -162,32 +168,34 @@ static bool send_sigquit(struct process *process, struct error *error) {
         return error_set(error, STATUS_NO_JVM,
                          "process %d has no attach socket, and is not a JVM that is ready to open one on SIGQUIT",
                          process->pid);
-    return process_signal(process, SIGQUIT) ||
-           error_set(error, STATUS_NO_JVM, "cannot signal JVM %d: %m", process->pid);
+    if (!process_signal(process, SIGQUIT))
+        return error_set(error, STATUS_NO_JVM, "cannot signal JVM %d: %m", process->pid);
+    return true;
 }
 
 static bool summon_listener(struct rendezvous *meeting, struct error *error) {
     struct process *process = meeting->process;
     int64_t deadline = clock_now() + START_PATIENCE;
-    bool claimed = false;
-    bool signalled = false;
-    bool ok = check_working_folder(meeting, error);
-    while (ok && meeting->connection < 0) {
-        ok = check_running(process, error) && (claimed || claim_trigger(meeting, &claimed, error)) &&
-             try_connect(meeting, error);
-        if (!ok || meeting->connection >= 0)
-            break;
+    if (!check_working_folder(meeting, error))
+        return false;
+    for (bool signalled = false; check_running(process, error); interrupt_sleep(POLL_STEP)) {
+        if (!meeting->has_trigger && !claim_trigger(meeting, error))
+            return false;
+        if (!try_connect(meeting, error))
+            return false;
+        if (meeting->connection >= 0)
+            return true;
         /* With -Xrs it never catches SIGQUIT, and opens the socket by itself as it starts. */
-        if (claimed && !signalled && (process->catches_sigquit || !may_be_starting(process, true)))
-            signalled = ok = send_sigquit(process, error);
-        if (ok && (clock_now() > deadline || interrupt_count() > 0))
-            ok = error_set(error, STATUS_NO_JVM,
-                           "JVM %d did not open its attach socket; it hangs, or attach is disabled", process->pid);
-        interrupt_sleep(POLL_STEP);
+        if (meeting->has_trigger && !signalled && (process->catches_sigquit || !may_be_starting(process, true))) {
+            if (!send_sigquit(process, error))
+                return false;
+            signalled = true;
+        }
+        if (clock_now() > deadline || interrupt_count() > 0)
+            return error_set(error, STATUS_NO_JVM,
+                             "JVM %d did not open its attach socket; it hangs, or attach is disabled", process->pid);
     }
-    if (claimed)
-        unlinkat(meeting->tmp, meeting->trigger_name, 0);
-    return ok;
+    return false;
 }
 
 /* Version 1 of the protocol, which all JDKs accept: the version, the command and three arguments. */
@@ -196,8 +204,9 @@ static bool send_load(const struct rendezvous *meeting, const char *library, con
     if (strlen(library) > LONGEST_ARGUMENT || strlen(options) > LONGEST_ARGUMENT)
         return error_set(error, STATUS_BAD_OPTION, "a JVM takes no path longer than %d bytes", LONGEST_ARGUMENT);
     int length = snprintf(request, sizeof request, "1%cload%c%s%ctrue%c%s", 0, 0, library, 0, 0, options);
-    return file_write_all(meeting->connection, request, (size_t)length + 1) ||
-           error_set(error, STATUS_NO_JVM, "JVM %d hung up: %m", meeting->process->pid);
+    if (!file_write_all(meeting->connection, request, (size_t)length + 1))
+        return error_set(error, STATUS_NO_JVM, "JVM %d hung up: %m", meeting->process->pid);
+    return true;
 }
 
 static bool receive(const struct rendezvous *meeting, struct buffer *reply, struct error *error) {
@@ -225,8 +234,13 @@ bool attach_load(struct process *process, const char *library, const char *optio
         return error_set(error, STATUS_NO_JVM, "cannot open the /tmp of process %d: %m", process->pid);
     snprintf(meeting.socket_name, sizeof meeting.socket_name, ".java_pid%d", process->inner_pid);
     snprintf(meeting.trigger_name, sizeof meeting.trigger_name, ".attach_pid%d", process->inner_pid);
-    bool ok = try_connect(&meeting, error) && (meeting.connection >= 0 || summon_listener(&meeting, error)) &&
-              send_load(&meeting, library, options, error) && receive(&meeting, reply, error);
+    bool ok = try_connect(&meeting, error);
+    if (ok && meeting.connection < 0)
+        ok = summon_listener(&meeting, error);
+    if (meeting.has_trigger)
+        unlinkat(meeting.tmp, meeting.trigger_name, 0);
+    ok = ok && send_load(&meeting, library, options, error);
+    ok = ok && receive(&meeting, reply, error);
     if (meeting.connection >= 0)
         close(meeting.connection);
     close(meeting.tmp);

@@ -17,7 +17,9 @@ struct load {
 
 /* Whichever step trips over a process's end, the end is the cause. Always false. */
 static bool blame_end(struct client *client, struct error *error) {
-    return !process_refresh(&client->process) && process_report_end(&client->process, error);
+    if (!process_refresh(&client->process))
+        process_report_end(&client->process, error);
+    return false;
 }
 
 bool client_open(struct client *client, int pid, const char *libpath, struct error *error) {
@@ -43,12 +45,16 @@ void client_close(struct client *client) {
 static bool try_load(struct client *client, const char *library, struct load *load, struct error *error) {
     char options[sizeof client->workspace.path + 32];
     snprintf(options, sizeof options, "reply=%s/" REPLY_FILE, client->workspace.path);
-    return attach_load(&client->process, library, options, &load->bytes, error) &&
-           (attach_reply_parse(text_of_buffer(&load->bytes), &load->reply) ||
-            error_set(error, STATUS_NO_JVM, "JVM %d broke off its answer", client->process.pid));
+    if (!attach_load(&client->process, library, options, &load->bytes, error))
+        return false;
+    if (!attach_reply_parse(text_of_buffer(&load->bytes), &load->reply))
+        return error_set(error, STATUS_NO_JVM, "JVM %d broke off its answer", client->process.pid);
+    return true;
 }
 
 static bool load_first_time(struct client *client, struct load *load, struct error *error) {
+    if (client->libpath)
+        return try_load(client, client->libpath, load, error);
     char path[PATH_MAX];
     if (!library_find(path, error))
         return false;
@@ -66,8 +72,7 @@ static bool load_first_time(struct client *client, struct load *load, struct err
 static bool run_agent(struct client *client, struct load *load, struct error *error) {
     if (client->facts.has_tagent && !try_load(client, LIBRARY_NAME, load, error))
         return false;
-    if (!load->reply.agent_ran &&
-        !(client->libpath ? try_load(client, client->libpath, load, error) : load_first_time(client, load, error)))
+    if (!load->reply.agent_ran && !load_first_time(client, load, error))
         return false;
     client->facts.has_tagent |= load->reply.agent_ran;
     if (load->reply.agent_ran)
@@ -114,13 +119,13 @@ static bool read_reply(const struct client *client, int code, struct buffer *fil
 }
 
 bool client_command(struct client *client, const char *options, struct buffer *answer, struct error *error) {
+    if (!workspace_put(&client->workspace, REPLY_FILE, text_of(options), error))
+        return blame_end(client, error);
     struct load load = {0};
-    struct buffer unwanted = {0};
-    bool ran =
-        workspace_put(&client->workspace, REPLY_FILE, text_of(options), error) && run_agent(client, &load, error);
-    bool ok =
-        ran ? read_reply(client, load.reply.agent_code, answer ? answer : &unwanted, error) : blame_end(client, error);
-    buffer_free(&unwanted);
+    bool ran = run_agent(client, &load, error);
     buffer_free(&load.bytes);
-    return ok;
+    if (!ran)
+        return blame_end(client, error);
+    LOCAL_BUFFER(unwanted);
+    return read_reply(client, load.reply.agent_code, answer ? answer : &unwanted, error);
 }

@@ -17,13 +17,12 @@
 #define DEFAULT_DURATION (60 * NS_PER_S)
 
 static bool start(struct client *client, const struct request *request, int64_t duration, struct error *error) {
-    struct buffer command = {0};
+    LOCAL_BUFFER(command);
     command_start_temporary(&command, client, request, duration);
     request_append_format(request, &command);
-    bool ok = command_append_output(&command, client, request, error) &&
-              client_command(client, buffer_string(&command), NULL, error);
-    buffer_free(&command);
-    return ok;
+    if (!command_append_output(&command, client, request, error))
+        return false;
+    return client_command(client, buffer_string(&command), NULL, error);
 }
 
 static void wait_for_end(struct client *client, const struct request *request, int64_t duration) {
@@ -48,7 +47,7 @@ bool action_collect(struct client *client, const struct request *request, struct
     wait_for_end(client, request, duration);
     bool stopped = command_stop_temporary(client, error);
     bool died = !stopped && error->status == STATUS_NO_JVM && process_is_ending(&client->process);
-    struct buffer profile = {0};
+    LOCAL_BUFFER(profile);
     bool ok = workspace_get(&client->workspace, COMMAND_PROFILE_FILE, &profile);
     if (!ok && died)
         error_format(error, STATUS_NO_JVM, "JVM %d died before it could write the profile; a .jfr file outlives that",
@@ -59,7 +58,5 @@ bool action_collect(struct client *client, const struct request *request, struct
         log_warn("JVM %d ended early; the profile covers the time until then", pid);
     else if (ok && !stopped)
         log_warn("%s; the profile is what the JVM had written", error->message);
-    ok = ok && sink_write(request, pid, text_of_buffer(&profile), error);
-    buffer_free(&profile);
-    return ok;
+    return ok && sink_write(request, pid, text_of_buffer(&profile), error);
 }

@@ -19,12 +19,11 @@ bool command_append_output(struct buffer *command, struct client *client, const 
 }
 
 void command_append_file(struct buffer *command, const char *folder, const char *name) {
-    struct buffer pattern = {0};
+    LOCAL_BUFFER(pattern);
     request_append_literal_path(&pattern, folder);
     buffer_printf(&pattern, "/%s", name);
     request_append_option(command, "file", buffer_string(&pattern));
     command->failed |= pattern.failed;
-    buffer_free(&pattern);
 }
 
 void command_start_temporary(struct buffer *command, const struct client *client, const struct request *request,
@@ -58,22 +57,21 @@ static bool read_field(const struct buffer *status, const char *key, char *value
     if (!line)
         return false;
     line += strlen(key);
-    struct buffer text = {0};
+    LOCAL_BUFFER(text);
     text_append_unescaped(&text, (struct text){line, strcspn(line, "\n")});
     snprintf(value, size, "%s", buffer_string(&text));
-    buffer_free(&text);
     return true;
 }
 
 bool command_inspect(struct client *client, struct recording_state *state, struct error *error) {
-    struct buffer status = {0};
-    bool ok = !client->facts.has_tagent || client_command(client, "status", &status, error);
+    LOCAL_BUFFER(status);
+    if (client->facts.has_tagent && !client_command(client, "status", &status, error))
+        return false;
     *state = (struct recording_state){.is_running = text_starts_with(text_of_buffer(&status), "running")};
     read_field(&status, "\nformat ", state->formats, sizeof state->formats);
     if (read_field(&status, "\nfile ", state->path, sizeof state->path))
         state->file = classify(client, state->path);
     if (!read_field(&status, "\npattern ", state->pattern, sizeof state->pattern) && strcmp(state->formats, "jfr") != 0)
         state->path[0] = '\0';
-    buffer_free(&status);
-    return ok;
+    return true;
 }

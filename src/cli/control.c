@@ -6,11 +6,14 @@
 #include "output/output.h"
 
 /* The samples of a stream are only in its file, and the launcher that recorded them has taken that away. */
-static bool check_samples_remain(const struct recording_state *last, struct error *error) {
-    return last->is_running || last->file != RECORDING_FILE_TEMPORARY || strcmp(last->formats, "jfr") != 0 ||
-           error_set(error, STATUS_WRONG_STATE,
-                     "the last recording is only in its JFR file, which 'tagent report' converts; "
-                     "'tagent start' begins a new one");
+static bool inspect_samples(struct client *client, struct recording_state *last, struct error *error) {
+    if (!command_inspect(client, last, error))
+        return false;
+    if (!last->is_running && last->file == RECORDING_FILE_TEMPORARY && strcmp(last->formats, "jfr") == 0)
+        return error_set(error, STATUS_WRONG_STATE,
+                         "the last recording is only in its JFR file, which 'tagent report' converts; "
+                         "'tagent start' begins a new one");
+    return true;
 }
 
 static void tell_how_it_ends(const struct client *client, const struct options *options) {
@@ -30,7 +33,7 @@ static bool begin(struct client *client, const struct request *request, struct b
     if (options->file && sink_is_stdout(request))
         return error_set(error, STATUS_BAD_OPTION, "that would be the JVM's stdout; give -f - to stop instead");
     struct recording_state last = {0};
-    if (request->verb == VERB_RESUME && !(command_inspect(client, &last, error) && check_samples_remain(&last, error)))
+    if (request->verb == VERB_RESUME && !inspect_samples(client, &last, error))
         return false;
     if (!options->file && last.file == RECORDING_FILE_TEMPORARY) /* its folder is gone */
         buffer_printf(command, ",file=tagent-%%p%s", format_extension(options_format(options)));
@@ -45,20 +48,27 @@ static bool begin(struct client *client, const struct request *request, struct b
 static bool is_the_recordings_file(const struct client *client, const char *file, const struct recording_state *last) {
     if (!file || !last->path[0] || !process_shares_path(&client->process, "/"))
         return false;
-    struct buffer path = {0};
+    if (strcmp(file, last->pattern) == 0)
+        return true;
+    LOCAL_BUFFER(path);
     struct error ignored;
-    bool is_same = strcmp(file, last->pattern) == 0 ||
-                   (destination_expand(file, client->process.pid, 0, &path, &ignored) && !destination_uses(file, "n") &&
-                    destination_is_same(path.bytes, last->path));
-    buffer_free(&path);
-    return is_same;
+    if (destination_uses(file, "n") || !destination_expand(file, client->process.pid, 0, &path, &ignored))
+        return false;
+    return destination_is_same(path.bytes, last->path);
+}
+
+static bool ask(struct client *client, const struct request *request, const struct buffer *command,
+                struct error *error) {
+    LOCAL_BUFFER(answer);
+    if (!client_command(client, buffer_string(command), &answer, error))
+        return false;
+    return sink_write(request, client->process.pid, text_of_buffer(&answer), error);
 }
 
 /* The profile comes back in the answer, unless a plain `stop` ends a recording that was given a file. */
 static bool fetch(struct client *client, const struct request *request, struct buffer *command, struct error *error) {
     struct recording_state last;
-    if (!sink_check(request, client->process.pid, error) || !command_inspect(client, &last, error) ||
-        !check_samples_remain(&last, error))
+    if (!sink_check(request, client->process.pid, error) || !inspect_samples(client, &last, error))
         return false;
     if (is_the_recordings_file(client, request->options.file, &last)) {
         request_append_option(command, "file", request->options.file);
@@ -69,20 +79,7 @@ static bool fetch(struct client *client, const struct request *request, struct b
         buffer_printf(command, ",%s", last.formats);
     else if (!is_plain || request->verb != VERB_STOP || last.file != RECORDING_FILE_USERS)
         request_append_format(request, command);
-    struct buffer profile = {0};
-    bool ok = client_command(client, buffer_string(command), &profile, error) &&
-              sink_write(request, client->process.pid, text_of_buffer(&profile), error);
-    buffer_free(&profile);
-    return ok;
-}
-
-static bool ask(struct client *client, const struct request *request, const struct buffer *command,
-                struct error *error) {
-    struct buffer answer = {0};
-    bool ok = client_command(client, buffer_string(command), &answer, error) &&
-              sink_write(request, client->process.pid, text_of_buffer(&answer), error);
-    buffer_free(&answer);
-    return ok;
+    return ask(client, request, command, error);
 }
 
 bool action_control(struct client *client, const struct request *request, struct error *error) {
@@ -94,13 +91,13 @@ bool action_control(struct client *client, const struct request *request, struct
     if (!client->facts.has_tagent && fetches)
         return error_set(error, STATUS_WRONG_STATE, "nothing was recorded in JVM %d; 'tagent start' begins a recording",
                          client->process.pid);
-    struct buffer command = {0};
+    LOCAL_BUFFER(command);
     buffer_printf(&command, "%s%s", verb_names[verb], buffer_string(&request->recording));
-    bool ok = command_append_output(&command, client, request, error);
-    if (ok && (verb == VERB_START || verb == VERB_RESUME))
-        ok = begin(client, request, &command, error);
-    else if (ok)
-        ok = fetches ? fetch(client, request, &command, error) : ask(client, request, &command, error);
-    buffer_free(&command);
-    return ok;
+    if (!command_append_output(&command, client, request, error))
+        return false;
+    if (verb == VERB_START || verb == VERB_RESUME)
+        return begin(client, request, &command, error);
+    if (fetches)
+        return fetch(client, request, &command, error);
+    return ask(client, request, &command, error);
 }

@@ -25,7 +25,7 @@ static void read_perf_data(const struct process *process, char *mapped_path, str
 }
 
 static bool read_mappings(const struct process *process, struct jvm_facts *facts, struct buffer *perf_data) {
-    struct buffer maps = {0};
+    LOCAL_BUFFER(maps);
     bool ok = process_read_entry(process, "maps", &maps);
     char *rest = maps.length > 0 ? maps.bytes : NULL;
     for (char *line; ok && (line = strsep(&rest, "\n"));) {
@@ -39,31 +39,13 @@ static bool read_mappings(const struct process *process, struct jvm_facts *facts
         if (perf_path)
             read_perf_data(process, perf_path, perf_data);
     }
-    buffer_free(&maps);
     return ok;
 }
 
 static bool takes_next_argument(const char *option) {
-    static const char *const options[] = {
-        "-cp",
-        "-classpath",
-        "--class-path",
-        "-p",
-        "--module-path",
-        "--add-modules",
-        "--add-opens",
-        "--add-reads",
-        "--source",
-        "--add-exports",
-        "--upgrade-module-path",
-        "--limit-modules",
-        "--patch-module",
-        "--enable-native-access",
-    };
-    for (size_t i = 0; i < COUNT_OF(options); i++)
-        if (strcmp(option, options[i]) == 0)
-            return true;
-    return false;
+    return text_is_among(option, " -cp -classpath --class-path -p --module-path --add-modules --add-opens --add-reads"
+                                 " --source --add-exports --upgrade-module-path --limit-modules --patch-module"
+                                 " --enable-native-access ");
 }
 
 struct text jvm_main_of_command_line(struct text command_line) {
@@ -100,14 +82,13 @@ static struct text variable(const struct buffer *environment, const char *name_a
 
 /* For a JVM that publishes no counters. The sources are in the order in which the JVM reads them. */
 static bool flags_disable_attach(const struct process *process, struct text command_line) {
-    struct buffer environment = {0};
+    LOCAL_BUFFER(environment);
     process_read_entry(process, "environ", &environment);
     bool disabled = false;
     note_attach_flag(variable(&environment, "JAVA_TOOL_OPTIONS="), &disabled);
     note_attach_flag(variable(&environment, "JDK_JAVA_OPTIONS="), &disabled);
     note_attach_flag(command_line, &disabled);
     note_attach_flag(variable(&environment, "_JAVA_OPTIONS="), &disabled);
-    buffer_free(&environment);
     return disabled;
 }
 
@@ -119,7 +100,7 @@ static bool counters_show_start(struct text perf_data) {
 }
 
 static void read_jvm(const struct process *process, struct text perf_data, struct jvm_facts *facts) {
-    struct buffer command_line = {0};
+    LOCAL_BUFFER(command_line);
     process_read_entry(process, "cmdline", &command_line);
     /* Early builds of JDK 8 do not name their threads, and -XX:-UsePerfData takes the counters away. */
     facts->has_started = counters_show_start(perf_data) || process_has_thread(process, "Signal Dispatcher") ||
@@ -141,15 +122,13 @@ static void read_jvm(const struct process *process, struct text perf_data, struc
     size_t excess = main.length - MIN(main.length, sizeof facts->main - 1); /* a path's end tells most */
     snprintf(facts->main, sizeof facts->main, "%.*s", (int)(main.length - excess), main.bytes + excess);
     text_make_printable(facts->main);
-    buffer_free(&command_line);
 }
 
 bool jvm_facts_read(const struct process *process, struct jvm_facts *facts) {
     *facts = (struct jvm_facts){0};
-    struct buffer perf_data = {0};
+    LOCAL_BUFFER(perf_data);
     bool ok = read_mappings(process, facts, &perf_data);
     if (ok && facts->has_libjvm)
         read_jvm(process, text_of_buffer(&perf_data), facts);
-    buffer_free(&perf_data);
     return ok;
 }

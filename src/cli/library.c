@@ -60,7 +60,8 @@ bool library_deliver(const char *path, const struct workspace *workspace, char l
                          "can, and give the library's path there with --libpath",
                          workspace->owner->pid, path);
     snprintf(loadable, PATH_MAX, "%s/bundle_loader.so", workspace->path);
-    return workspace_put_copy(workspace, LIBRARY_NAME, path, error) && deliver_dependencies(path, workspace, error) &&
-           workspace_put(workspace, "bundle_loader.so", (struct text){bundle_loader, EMBEDDED_SIZE(bundle_loader)},
-                         error);
+    if (!workspace_put_copy(workspace, LIBRARY_NAME, path, error) || !deliver_dependencies(path, workspace, error))
+        return false;
+    struct text loader = {bundle_loader, EMBEDDED_SIZE(bundle_loader)};
+    return workspace_put(workspace, "bundle_loader.so", loader, error);
 }

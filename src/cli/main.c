@@ -9,14 +9,12 @@
 #include "cli/target.h"
 
 static bool print_help(const struct request *request, struct error *error) {
-    struct buffer text = {0};
+    LOCAL_BUFFER(text);
     if (request->operand_count > 0 && strcmp(request->operands[0], "options") == 0)
         options_help(&text, false);
     else
         action_help(&text);
-    bool ok = sink_print(text_of_buffer(&text), error);
-    buffer_free(&text);
-    return ok;
+    return sink_print(text_of_buffer(&text), error);
 }
 
 static bool act_on_jvm(const struct request *request, struct error *error) {

@@ -14,8 +14,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 
-#define LARGEST_FILE (INT64_C(4) << 30)
+#define LARGEST_FILE ((size_t)4 << 30)
 
 enum {
     STAT_FLAGS = 9, /* fields of /proc/PID/stat, as proc(5) numbers them */
@@ -23,24 +24,9 @@ enum {
     FLAG_EXITING = 4, /* the kernel's PF_EXITING */
 };
 
-static void close_keeping_errno(int fd) {
-    int saved = errno;
-    close(fd);
-    errno = saved;
-}
-
 static bool read_and_close(int fd, struct buffer *out) {
     buffer_clear(out);
-    if (fd < 0)
-        return false;
-    char block[16384];
-    ssize_t count;
-    while ((count = read(fd, block, sizeof block)) > 0 && !out->failed && out->length < LARGEST_FILE)
-        buffer_append(out, block, (size_t)count);
-    if (count >= 0)
-        errno = out->failed ? ENOMEM : EFBIG;
-    close_keeping_errno(fd);
-    return count == 0 && !out->failed;
+    return file_read_and_close(fd, LARGEST_FILE, out);
 }
 
 int process_open_entry(const struct process *process, const char *entry, int flags) {
@@ -70,35 +56,33 @@ static uint64_t status_number(const char *status, const char *key, int column, i
 }
 
 static int64_t stat_field(const struct process *process, int wanted) {
-    struct buffer stat = {0};
+    LOCAL_BUFFER(stat);
     process_read_entry(process, "stat", &stat);
     const char *field = strrchr(buffer_string(&stat), ')'); /* the end of field 2 */
     for (int number = 2; field && number < wanted; number++)
         field = strchr(field + 1, ' ');
-    int64_t value = field ? strtoll(field, NULL, 10) : 0;
-    buffer_free(&stat);
-    return value;
+    return field ? strtoll(field, NULL, 10) : 0;
 }
 
 static bool read_status(struct process *process, int *group_leader) {
     /* It loses its memory and its root folder well before it is a zombie. */
     if (stat_field(process, STAT_FLAGS) & FLAG_EXITING)
         return false;
-    struct buffer content = {0};
-    bool ok = read_and_close(openat(process->folder, "status", O_RDONLY | O_CLOEXEC), &content);
+    LOCAL_BUFFER(content);
+    if (!read_and_close(openat(process->folder, "status", O_RDONLY | O_CLOEXEC), &content))
+        return false;
     const char *status = buffer_string(&content);
     const char *state = strstr(status, "\nState:\t");
-    if (ok && state) {
-        process->state = state[strlen("\nState:\t")];
-        process->uid = (uid_t)status_number(status, "\nUid:", 1, 10, 0);
-        process->gid = (gid_t)status_number(status, "\nGid:", 1, 10, 0);
-        process->inner_pid = (int)status_number(status, "\nNSpid:", INT32_MAX, 10, (uint64_t)process->pid);
-        process->thread_count = (int)status_number(status, "\nThreads:", 0, 10, 1);
-        process->catches_sigquit = status_number(status, "\nSigCgt:", 0, 16, 0) >> (SIGQUIT - 1) & 1;
-        *group_leader = (int)status_number(status, "\nTgid:", 0, 10, (uint64_t)process->pid);
-    }
-    buffer_free(&content);
-    return ok && state && process->state != 'Z' && process->state != 'X';
+    if (!state)
+        return false;
+    process->state = state[strlen("\nState:\t")];
+    process->uid = (uid_t)status_number(status, "\nUid:", 1, 10, 0);
+    process->gid = (gid_t)status_number(status, "\nGid:", 1, 10, 0);
+    process->inner_pid = (int)status_number(status, "\nNSpid:", INT32_MAX, 10, (uint64_t)process->pid);
+    process->thread_count = (int)status_number(status, "\nThreads:", 0, 10, 1);
+    process->catches_sigquit = status_number(status, "\nSigCgt:", 0, 16, 0) >> (SIGQUIT - 1) & 1;
+    *group_leader = (int)status_number(status, "\nTgid:", 0, 10, (uint64_t)process->pid);
+    return process->state != 'Z' && process->state != 'X';
 }
 
 bool process_refresh(struct process *process) {
@@ -152,14 +136,13 @@ bool process_has_thread(const struct process *process, const char *name) {
         return false;
     char wanted[32];
     snprintf(wanted, sizeof wanted, "%.15s\n", name);
-    struct buffer comm = {0};
+    LOCAL_BUFFER(comm);
     bool found = false;
     for (struct dirent *task; !found && (task = readdir(tasks));) {
         char entry[64];
         snprintf(entry, sizeof entry, "task/%.20s/comm", task->d_name);
         found = process_read_entry(process, entry, &comm) && strcmp(buffer_string(&comm), wanted) == 0;
     }
-    buffer_free(&comm);
     closedir(tasks);
     return found;
 }
@@ -170,8 +153,9 @@ static bool call_is_missing(void) {
 }
 
 bool process_signal(const struct process *process, int signal) {
-    return syscall(SYS_pidfd_send_signal, process->folder, signal, NULL, 0) == 0 ||
-           (call_is_missing() && kill(process->pid, signal) == 0);
+    if (syscall(SYS_pidfd_send_signal, process->folder, signal, NULL, 0) == 0)
+        return true;
+    return call_is_missing() && kill(process->pid, signal) == 0;
 }
 
 /* Takes over `folder`. A link on the way fails the next step, and one at the end is opened as a link. */
@@ -181,7 +165,7 @@ static int open_without_links(int folder, const char *path) {
         size_t length = strcspn(path, "/");
         snprintf(name, sizeof name, "%.*s", (int)length, path);
         int next = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-        close_keeping_errno(folder);
+        file_close_keeping_errno(folder);
         folder = next;
         path += length;
     }
@@ -196,7 +180,7 @@ int process_open_path(const struct process *process, const char *path) {
     int fd = (int)syscall(SYS_openat2, root, path, &how, sizeof how);
     if (fd < 0 && call_is_missing())
         return open_without_links(root, path);
-    close_keeping_errno(root);
+    file_close_keeping_errno(root);
     return fd;
 }
 
@@ -209,9 +193,9 @@ bool process_read_own_file(const struct process *process, int folder, const char
     snprintf(path, sizeof path, "/proc/self/fd/%d", handle);
     struct stat status;
     errno = EPERM;
-    bool ok = fstat(handle, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == process->uid &&
-              read_and_close(open(path, O_RDONLY | O_CLOEXEC), out);
-    close_keeping_errno(handle);
+    bool is_own = fstat(handle, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == process->uid;
+    bool ok = is_own && read_and_close(open(path, O_RDONLY | O_CLOEXEC), out);
+    file_close_keeping_errno(handle);
     return ok;
 }
 

@@ -32,7 +32,7 @@ struct parser {
     struct request *request;
     char **next; /* the argument to read */
     bool has_verb;
-    struct buffer paths; /* the options that name files, apart from `log` */
+    struct buffer *paths; /* the options that name files, apart from `log` */
 };
 
 void request_append_option(struct buffer *out, const char *name, const char *value) {
@@ -66,24 +66,26 @@ static bool takes_value(const char *name) {
     const struct option_row *row = option_row_named(name);
     if (row)
         return row->placeholder && (!row->bare || row->kind == OPTION_INTERVAL); /* as asprof's --wall has */
-    return is(name, "duration") || is(name, "refresh") || is(name, "output") || is(name, "libpath");
+    return text_is_among(name, " duration refresh output libpath ");
 }
 
 /* The JVM has a working folder of its own. */
 static bool add_path(struct buffer *out, const char *name, const char *value, struct error *error) {
     bool is_pattern = !is(name, "rules");
-    struct buffer path = {0};
+    LOCAL_BUFFER(path);
     if (*value && *value != '/' && !(is_pattern && strncmp(value, "%{", 2) == 0)) {
         char *folder = getcwd(NULL, 0);
         if (!folder)
             return error_set(error, STATUS_BAD_FILE, "cannot resolve %.800s: %m", value);
-        (is_pattern ? request_append_literal_path : buffer_append_string)(&path, strcmp(folder, "/") ? folder : "");
-        buffer_append_byte(&path, '/');
+        if (is_pattern)
+            request_append_literal_path(&path, folder);
+        else
+            buffer_append_string(&path, folder);
+        buffer_append_string(&path, strcmp(folder, "/") == 0 ? "" : "/");
         free(folder);
     }
     buffer_append_string(&path, value);
     request_append_option(out, name, buffer_string(&path));
-    buffer_free(&path);
     return true;
 }
 
@@ -91,7 +93,8 @@ static bool set_verb(struct parser *parser, const char *word) {
     for (enum verb verb = 0; verb < VERB_COUNT; verb++) {
         if (is(word, verb_names[verb])) {
             parser->request->verb = verb;
-            return parser->has_verb = true;
+            parser->has_verb = true;
+            return true;
         }
     }
     return false;
@@ -100,13 +103,13 @@ static bool set_verb(struct parser *parser, const char *word) {
 static bool add_agent_option(struct parser *parser, const char *name, const char *value, struct error *error) {
     struct request *request = parser->request;
     if (value && is(name, "file"))
-        return add_path(&parser->paths, name, strcmp(value, "-") == 0 ? "/dev/stdout" : value, error);
+        return add_path(parser->paths, name, strcmp(value, "-") == 0 ? "/dev/stdout" : value, error);
     if (value && is(name, "rules"))
-        return add_path(&parser->paths, name, value, error);
+        return add_path(parser->paths, name, value, error);
     if (value && is(name, "log") && strcmp(value, "stderr") != 0)
         return add_path(&request->messages, name, value, error);
     const struct option_row *row = option_row_named(name);
-    if (is(name, "reply") || is(name, "watch") || is(name, "lenient") || (row && row->section == SECTION_COMMANDS))
+    if (text_is_among(name, " reply watch lenient ") || (row && row->section == SECTION_COMMANDS))
         return error_set(error, STATUS_BAD_OPTION, "--%s is no flag; see tagent --help", name);
     /* An unknown one goes on to the option parser, which suggests the nearest. */
     struct buffer *out = &request->output;
@@ -124,10 +127,7 @@ static bool add_agent_option(struct parser *parser, const char *name, const char
 /* As in `-o summary,flat=10`. */
 static bool add_formats(struct parser *parser, char *list, struct error *error) {
     for (char *value; (value = strsep(&list, ","));) {
-        char *name = strsep(&value, "=");
-        struct text trimmed = text_trim(text_of(name));
-        name += trimmed.bytes - name;
-        name[trimmed.length] = '\0';
+        char *name = text_trim_in_place(strsep(&value, "="));
         const struct option_row *row = option_row_named(is(name, "html") ? "flamegraph" : name);
         if (!row || row->section != SECTION_FORMATS)
             return error_set(error, STATUS_BAD_OPTION,
@@ -225,25 +225,28 @@ static bool check_combination(struct request *request, struct error *error) {
                          verb == VERB_START || verb == VERB_RUN ? " or --loop; --timeout sets an end there" : "");
     if (request->refresh && verb != VERB_TOP)
         return error_set(error, STATUS_BAD_OPTION, "--refresh is only for top");
-    if (verb == VERB_RUN || verb == VERB_REPORT)
-        return request->operand_count > 0 ||
-               error_set(error, STATUS_BAD_OPTION, "%s needs %s", verb_names[verb],
-                         verb == VERB_RUN ? "a command, as in: tagent run -- java App" : "files, or - for its input");
-    return request->operand_count <= 1 || refuse_second_operand(request, error);
+    if (verb == VERB_RUN && request->operand_count == 0)
+        return error_set(error, STATUS_BAD_OPTION, "run needs a command, as in: tagent run -- java App");
+    if (verb == VERB_REPORT && request->operand_count == 0)
+        return error_set(error, STATUS_BAD_OPTION, "report needs files, or - for its input");
+    if (verb != VERB_RUN && verb != VERB_REPORT && request->operand_count > 1)
+        return refuse_second_operand(request, error);
+    return true;
 }
 
 bool request_parse(struct request *request, int argc, char **argv, struct error *error) {
     *request = (struct request){.verb = argc > 1 ? VERB_COLLECT : VERB_HELP, .operands = argv};
-    struct parser parser = {.request = request, .next = argv + (argc > 0)};
-    bool ok = read_arguments(&parser, error);
-    buffer_printf(&parser.paths, "%s%s%s", buffer_string(&request->recording), buffer_string(&request->output),
+    LOCAL_BUFFER(all);
+    struct parser parser = {.request = request, .next = argv + (argc > 0), .paths = &all};
+    if (!read_arguments(&parser, error))
+        return false;
+    buffer_printf(&all, "%s%s%s", buffer_string(&request->recording), buffer_string(&request->output),
                   buffer_string(&request->messages));
-    bool failed =
-        parser.paths.failed || request->recording.failed || request->output.failed || request->messages.failed;
-    ok = ok && (!failed || error_no_memory(error)) &&
-         options_parse(&request->options, buffer_string(&parser.paths), error) && check_combination(request, error);
-    buffer_free(&parser.paths);
-    return ok;
+    if (all.failed || request->recording.failed || request->output.failed || request->messages.failed)
+        return error_no_memory(error);
+    if (!options_parse(&request->options, buffer_string(&all), error))
+        return false;
+    return check_combination(request, error);
 }
 
 void request_free(struct request *request) {

@@ -36,20 +36,20 @@ static bool export_agent(const struct buffer *options, struct error *error) {
     if (strchr(library, '='))
         return error_set(error, STATUS_BAD_FILE, "a JVM cannot load an agent whose path has '=': %.800s", library);
     const char *inherited = getenv("JAVA_TOOL_OPTIONS");
-    struct buffer value = {0};
+    LOCAL_BUFFER(value);
     buffer_printf(&value, "%s%s-agentpath:", inherited ? inherited : "", inherited ? " " : "");
     append_quoted(&value, library);
     buffer_append_byte(&value, '=');
     append_quoted(&value, buffer_string(options));
-    bool ok = !options->failed && !value.failed && setenv("JAVA_TOOL_OPTIONS", value.bytes, 1) == 0;
-    buffer_free(&value);
-    return ok || error_no_memory(error);
+    if (options->failed || value.failed || setenv("JAVA_TOOL_OPTIONS", value.bytes, 1) != 0)
+        return error_no_memory(error);
+    return true;
 }
 
 /* Without a workspace, each JVM writes the user's file itself. */
 static bool run_with_agent(const struct request *request, const struct workspace *workspace,
                            struct child_result *result, struct error *error) {
-    struct buffer options = {0};
+    LOCAL_BUFFER(options);
     buffer_printf(&options, "start,lenient%s%s%s", workspace ? ",quiet" : "", buffer_string(&request->recording),
                   buffer_string(&request->messages));
     if (workspace) {
@@ -59,17 +59,15 @@ static bool run_with_agent(const struct request *request, const struct workspace
         request_append_option(&options, "rules", request->options.rules);
         request_append_option(&options, "file", request->options.file);
     }
-    bool ok = export_agent(&options, error) && child_run(request->operands, result, error);
-    buffer_free(&options);
-    return ok;
+    if (!export_agent(&options, error))
+        return false;
+    return child_run(request->operands, result, error);
 }
 
 static bool environment_has(const struct process *process, const char *folder) {
-    struct buffer environment = {0};
-    bool found = process_read_entry(process, "environ", &environment) &&
-                 memmem(buffer_string(&environment), environment.length, folder, strlen(folder));
-    buffer_free(&environment);
-    return found;
+    LOCAL_BUFFER(environment);
+    process_read_entry(process, "environ", &environment);
+    return memmem(buffer_string(&environment), environment.length, folder, strlen(folder)) != NULL;
 }
 
 /* A daemon, such as Gradle's, would otherwise record for ever. The file's name begins with its pid. */
@@ -96,11 +94,10 @@ static void stop_survivor(const char *file, const struct workspace *workspace) {
 }
 
 static bool copy_out(const struct request *request, const char *path, struct error *error) {
-    struct buffer content = {0};
-    bool ok =
-        file_read(path, LARGEST_JFR, &content, error) && sink_write(request, getpid(), text_of_buffer(&content), error);
-    buffer_free(&content);
-    return ok;
+    LOCAL_BUFFER(content);
+    if (!file_read(path, LARGEST_JFR, &content, error))
+        return false;
+    return sink_write(request, getpid(), text_of_buffer(&content), error);
 }
 
 static bool merge(const struct request *request, const glob_t *files, struct error *error) {
@@ -114,13 +111,12 @@ static bool merge(const struct request *request, const glob_t *files, struct err
 
 static bool gather(const struct request *request, const struct workspace *workspace, bool has_survivors,
                    struct error *error) {
-    struct buffer pattern = {0};
+    LOCAL_BUFFER(pattern);
     for (const char *at = workspace->path; *at; at++)
         buffer_printf(&pattern, strchr("*?[\\", *at) ? "\\%c" : "%c", *at);
     buffer_append_string(&pattern, "/*.jfr");
     glob_t files;
     int result = pattern.failed ? GLOB_NOSPACE : glob(pattern.bytes, 0, NULL, &files);
-    buffer_free(&pattern);
     if (result == GLOB_NOMATCH)
         log_warn("%s started no JVM that recorded for this run, so there is no profile", request->operands[0]);
     if (result != 0)
@@ -144,10 +140,11 @@ static bool run_and_merge(const struct request *request, const struct process *s
     interrupt_catch();
     bool ok = ran && gather(request, &workspace, result->left_processes, error);
     /* Survivors still have the folder in their environment, and a JVM that they start would fail without it. */
-    if (ran && (!ok || result->left_processes))
+    bool keep = ran && (!ok || result->left_processes);
+    if (keep)
         log_info("%s is kept %s", workspace.path,
                  ok ? "for processes that outlive the command" : "with the recordings");
-    workspace_close(&workspace, ran && (!ok || result->left_processes));
+    workspace_close(&workspace, keep);
     return ok;
 }
 
@@ -162,8 +159,11 @@ bool action_run(const struct request *request, int *exit_status, struct error *e
     if (!sink_check(request, getpid(), error) || !process_open(&self, getpid(), error))
         return false;
     struct child_result result = {0};
-    bool ok =
-        file_per_jvm ? run_with_agent(request, NULL, &result, error) : run_and_merge(request, &self, &result, error);
+    bool ok;
+    if (file_per_jvm)
+        ok = run_with_agent(request, NULL, &result, error);
+    else
+        ok = run_and_merge(request, &self, &result, error);
     process_close(&self);
     if (file_per_jvm && result.left_processes)
         log_info("some processes outlive the command; a JVM among them records until it ends, or until 'tagent stop'");

@@ -37,20 +37,19 @@ static int screen_lines(void) {
 }
 
 static bool fetch_table(struct top *top, struct error *error) {
-    struct buffer command = {0};
+    LOCAL_BUFFER(command);
     buffer_printf(&command, "dump,quiet,watch=%" PRId64, top->token);
     if (top->request->options.format == FORMAT_NONE)
         buffer_printf(&command, ",summary=%d",
                       top->is_terminal ? MAX(screen_lines() - LINES_AROUND_TABLE, 1) : OPTIONS_SUMMARY_NAMES);
-    bool ok = command_append_output(&command, top->client, top->request, error) &&
-              client_command(top->client, buffer_string(&command), &top->table, error);
-    buffer_free(&command);
-    return ok;
+    if (!command_append_output(&command, top->client, top->request, error))
+        return false;
+    return client_command(top->client, buffer_string(&command), &top->table, error);
 }
 
 /* Draws over the last table, and lets the terminal cut long lines. False when nobody reads it any more. */
 static bool show_table(const struct top *top) {
-    struct buffer screen = {0};
+    LOCAL_BUFFER(screen);
     buffer_append_string(&screen, top->is_terminal ? "\033[H\033[?7l" : "");
     struct text rest = text_of_buffer(&top->table);
     for (int lines = top->is_terminal ? screen_lines() - 1 : INT32_MAX; lines > 0 && rest.length > 0; lines--) {
@@ -58,18 +57,15 @@ static bool show_table(const struct top *top) {
         buffer_printf(&screen, "%s%.*s\n", top->is_terminal ? "\033[K" : "", (int)line.length, line.bytes);
     }
     buffer_append_string(&screen, top->is_terminal ? "\033[J\033[?7h" : "\n");
-    bool ok = file_write_all(STDOUT_FILENO, screen.bytes, screen.length);
-    buffer_free(&screen);
-    return ok;
+    return file_write_all(STDOUT_FILENO, screen.bytes, screen.length);
 }
 
 static bool start_own_recording(struct top *top, struct error *error) {
-    struct buffer command = {0};
+    LOCAL_BUFFER(command);
     command_start_temporary(&command, top->client, top->request, OWN_RECORDING_LIFE + top->refresh);
     buffer_append_string(&command, ",summary=1");
     bool ok = client_command(top->client, buffer_string(&command), NULL, error);
     top->own_since = ok ? clock_now() : 0;
-    buffer_free(&command);
     return ok;
 }
 
@@ -81,11 +77,9 @@ static bool begin(struct top *top, struct error *error) {
         return error_set(error, STATUS_WRONG_STATE,
                          "a recording is already running, and top shows it as it is; leave out %s",
                          top->request->recording.bytes + 1);
-    return (state.is_running || start_own_recording(top, error)) && fetch_table(top, error);
-}
-
-static bool renew(struct top *top, struct error *error) {
-    return command_stop_temporary(top->client, error) && begin(top, error);
+    if (!state.is_running && !start_own_recording(top, error))
+        return false;
+    return fetch_table(top, error);
 }
 
 /* The recording may be that of another top, which is just renewing it. */
@@ -108,7 +102,9 @@ static bool show_until_end(struct top *top, struct error *error) {
             return false;
         if (!show_table(top))
             break;
-        if (top->own_since && clock_now() - top->own_since > OWN_RECORDING_LIFE && !renew(top, error))
+        if (!top->own_since || clock_now() - top->own_since <= OWN_RECORDING_LIFE)
+            continue;
+        if (!command_stop_temporary(top->client, error) || !begin(top, error))
             return false;
     }
     return true;
@@ -123,7 +119,9 @@ bool action_top(struct client *client, const struct request *request, struct err
                       .refresh = request->refresh ? request->refresh : DEFAULT_REFRESH,
                       .token = clock_now() % (INT64_C(1) << 50) + 1,
                       .is_terminal = isatty(STDOUT_FILENO)};
-    bool ok = sink_check(request, client->process.pid, error) && begin(&top, error);
+    if (!sink_check(request, client->process.pid, error))
+        return false;
+    bool ok = begin(&top, error);
     if (ok && top.is_terminal)
         ok = sink_print(text_of("\033[H\033[2JSampling. Ctrl-C ends it.\n"), error);
     ok = ok && show_until_end(&top, error);

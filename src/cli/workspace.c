@@ -78,20 +78,20 @@ bool workspace_put(const struct workspace *workspace, const char *name, struct t
         fd = openat(workspace->folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         process_leave_user();
     }
-    bool ok = (fd >= 0 && file_write_all(fd, content.bytes, content.length)) ||
-              error_set(error, STATUS_BAD_FILE, "cannot write %s/%s for process %d: %m", workspace->path, name,
-                        workspace->owner->pid);
+    bool ok = fd >= 0 && file_write_all(fd, content.bytes, content.length);
+    if (!ok)
+        error_format(error, STATUS_BAD_FILE, "cannot write %s/%s for process %d: %m", workspace->path, name,
+                     workspace->owner->pid);
     if (fd >= 0)
         close(fd);
     return ok;
 }
 
 bool workspace_put_copy(const struct workspace *workspace, const char *name, const char *path, struct error *error) {
-    struct buffer content = {0};
-    bool ok = file_read(path, LARGEST_COPY, &content, error) &&
-              workspace_put(workspace, name, text_of_buffer(&content), error);
-    buffer_free(&content);
-    return ok;
+    LOCAL_BUFFER(content);
+    if (!file_read(path, LARGEST_COPY, &content, error))
+        return false;
+    return workspace_put(workspace, name, text_of_buffer(&content), error);
 }
 
 bool workspace_get(const struct workspace *workspace, const char *name, struct buffer *out) {

@@ -88,13 +88,6 @@ static bool refuse_cut_by_jcmd(const struct option_row *row, struct error *error
                      row->name, row->name, row->placeholder, row->name, row->placeholder);
 }
 
-static char *trim(char *string) {
-    struct text trimmed = text_trim(text_of(string));
-    string += trimmed.bytes - string;
-    string[trimmed.length] = '\0';
-    return string;
-}
-
 static bool refuse_rival(const struct options *options, const struct option_row *row, struct error *error) {
     for (const struct option_row *other = option_rows; other < option_rows + option_row_count; other++) {
         bool both_text = other->kind != OPTION_FORMAT && row->kind != OPTION_FORMAT && row->section == SECTION_FORMATS;
@@ -108,9 +101,9 @@ static bool parse_item(struct options *options, char *item, bool may_be_cut, str
     char *value = strpbrk(item, "=:");
     if (value) {
         *value = '\0';
-        value = trim(value + 1);
+        value = text_trim_in_place(value + 1);
     }
-    const char *name = trim(item);
+    const char *name = text_trim_in_place(item);
     if (!*name && !value)
         return true;
     const struct option_row *row = option_row_named(name);

@@ -72,9 +72,9 @@ struct options {
     int64_t event_intervals[EVENT_COUNT]; /* as stated, as in `wall=20ms`, or 0 */
     int64_t jstackdepth;
     int walker; /* enum walker */
+    bool filtered_names;
     int64_t signal;
     struct option_list filter;
-    bool filtered_names;
     struct option_time timeout;
     struct option_time loop;
     int64_t memlimit;
@@ -111,9 +111,9 @@ struct options {
     const char *log;
     int loglevel; /* enum log_level */
     bool quiet;
+    bool lenient;
     const char *reply;
     int64_t watch;
-    bool lenient;
 
     /* What the string itself said. */
     const char *maybe_cut; /* its last option, if that could have lost a value to jcmd */

@@ -27,14 +27,6 @@ static const struct unit size_units[] = {
 static const struct unit percent_units[] = {{" % ", 1}, {NULL, 0}};
 static const struct unit no_units[] = {{NULL, 0}};
 
-static bool is_among(const char *word, const char *words) {
-    size_t length = strlen(word);
-    for (const char *at = words; at; at = strchr(at + 1, ' '))
-        if (length > 0 && strncasecmp(at + 1, word, length) == 0 && at[1 + length] == ' ')
-            return !strchr(word, ' ');
-    return false;
-}
-
 /* strtod would follow the program's locale, and accept signs, exponents and "nan". */
 static bool parse_quantity(const char *text, const struct unit *units, int64_t bare_factor, double *quantity) {
     double digits = 0;
@@ -50,7 +42,7 @@ static bool parse_quantity(const char *text, const struct unit *units, int64_t b
         divisor *= fraction ? 10 : 1;
     }
     text += strspn(text, " ");
-    while (units->names && !is_among(text, units->names))
+    while (units->names && !text_is_among(text, units->names))
         units++;
     *quantity = digits * (double)(*text ? units->factor : bare_factor) / divisor;
     return any_digit && (!*text || units->names);
@@ -102,31 +94,30 @@ static bool parse_time_of_day(const struct option_row *row, const char *value, s
 }
 
 static bool parse_choice(const struct option_row *row, const char *value, int *choice, struct error *error) {
-    struct buffer all = {0};
+    LOCAL_BUFFER(all);
     for (int i = 0; row->choices[i]; i++) {
         if (strcasecmp(value, row->choices[i]) == 0) {
-            buffer_free(&all);
             *choice = i;
             return true;
         }
         buffer_printf(&all, "%s%s", i > 0 ? ", " : "", row->choices[i]);
     }
-    error_format(error, STATUS_BAD_OPTION, "%s=%.200s is unsupported: choose from %s", row->name, value,
-                 buffer_string(&all));
-    buffer_free(&all);
-    return false;
+    return error_set(error, STATUS_BAD_OPTION, "%s=%.200s is unsupported: choose from %s", row->name, value,
+                     buffer_string(&all));
 }
 
 static bool parse_flag(const struct option_row *row, const char *value, bool *flag, struct error *error) {
-    *flag = !value || is_among(value, " true yes on 1 ");
-    return *flag || is_among(value, " false no off 0 ") ||
-           error_set(error, STATUS_BAD_OPTION, "%s=%.200s: write %s alone, or with true or false", row->name, value,
-                     row->name);
+    *flag = !value || text_is_among(value, " true yes on 1 ");
+    if (!*flag && !text_is_among(value, " false no off 0 "))
+        return error_set(error, STATUS_BAD_OPTION, "%s=%.200s: write %s alone, or with true or false", row->name, value,
+                         row->name);
+    return true;
 }
 
 static bool parse_percent(const struct option_row *row, const char *value, double *percent, struct error *error) {
-    return (parse_quantity(value, percent_units, 1, percent) && *percent <= 100) ||
-           error_set(error, STATUS_BAD_OPTION, "%s=%.200s: expected a percentage from 0 to 100", row->name, value);
+    if (!parse_quantity(value, percent_units, 1, percent) || !(*percent <= 100))
+        return error_set(error, STATUS_BAD_OPTION, "%s=%.200s: expected a percentage from 0 to 100", row->name, value);
+    return true;
 }
 
 static bool add_to_list(const struct option_row *row, const char *value, struct option_list *list,
@@ -141,8 +132,10 @@ static bool add_to_list(const struct option_row *row, const char *value, struct 
 static bool refuse_quotes(const struct option_row *row, const char *value, struct error *error) {
     size_t length = strlen(value);
     bool is_quoted = length > 1 && strchr("\"'", value[0]) && value[length - 1] == value[0];
-    return !is_quoted || strcmp(row->name, "title") == 0 ||
-           error_set(error, STATUS_BAD_OPTION, "%s=%.200s: leave out the quotes around the value", row->name, value);
+    if (is_quoted && strcmp(row->name, "title") != 0)
+        return error_set(error, STATUS_BAD_OPTION, "%s=%.200s: leave out the quotes around the value", row->name,
+                         value);
+    return true;
 }
 
 bool option_store_value(struct options *options, const struct option_row *row, const char *value, struct error *error) {

@@ -79,19 +79,20 @@ static bool append_expanded(const char *pattern, int pid, uint64_t sequence, str
 }
 
 bool destination_expand(const char *pattern, int pid, uint64_t sequence, struct buffer *path, struct error *error) {
-    struct buffer expanded = {0};
-    bool ok = append_expanded(pattern, pid, sequence, &expanded, error);
+    LOCAL_BUFFER(expanded);
     buffer_clear(path);
-    if (ok && buffer_string(&expanded)[0] != '/') {
+    if (!append_expanded(pattern, pid, sequence, &expanded, error))
+        return false;
+    if (buffer_string(&expanded)[0] != '/') {
         char *directory = getcwd(NULL, 0);
         if (directory)
             buffer_printf(path, "%s/", strcmp(directory, "/") == 0 ? "" : directory);
         free(directory);
     }
     buffer_append_string(path, buffer_string(&expanded));
-    ok = ok && (!(expanded.failed || path->failed) || error_no_memory(error));
-    buffer_free(&expanded);
-    return ok;
+    if (expanded.failed || path->failed)
+        return error_no_memory(error);
+    return true;
 }
 
 bool destination_uses(const char *pattern, const char *letters) {
@@ -213,7 +214,8 @@ static bool begin_replacement(const char *path, struct replacement *replacement)
 bool destination_check(const char *path, struct error *error) {
     if (destination_is_direct(path)) {
         int named = named_descriptor(path);
-        return (named >= 0 ? fcntl(named, F_GETFD) >= 0 : access(path, W_OK) == 0) || cannot_write(path, error);
+        bool is_writable = named >= 0 ? fcntl(named, F_GETFD) >= 0 : access(path, W_OK) == 0;
+        return is_writable || cannot_write(path, error);
     }
     struct replacement replacement;
     if (!begin_replacement(path, &replacement))
@@ -228,17 +230,18 @@ bool destination_write(const char *path, struct text content, struct error *erro
         int fd = open_direct(path, error);
         if (fd < 0)
             return false;
-        bool written = write_direct(fd, content) || cannot_write(path, error);
-        close(fd);
-        return written;
+        bool written = write_direct(fd, content);
+        file_close_keeping_errno(fd);
+        return written || cannot_write(path, error);
     }
     struct replacement replacement;
     if (!begin_replacement(path, &replacement))
         return cannot_write(path, error);
-    bool ok = file_write_all(replacement.fd, content.bytes, content.length) || cannot_write(path, error);
-    ok = (close(replacement.fd) == 0 || !ok || cannot_write(path, error)) && ok;
-    ok = ok && (rename(replacement.temporary, replacement.target) == 0 || cannot_write(path, error));
-    if (!ok)
-        unlink(replacement.temporary);
-    return ok;
+    bool written = file_write_all(replacement.fd, content.bytes, content.length);
+    bool closed = close(replacement.fd) == 0;
+    if (written && closed && rename(replacement.temporary, replacement.target) == 0)
+        return true;
+    cannot_write(path, error);
+    unlink(replacement.temporary);
+    return false;
 }
