@@ -87,7 +87,7 @@ static struct known_method *recall(struct java_frames *cache, uintptr_t key) {
  */
 static struct known_method *read_method(struct java_frames *cache, struct java_sample sample, uintptr_t address) {
     struct known_method fresh = {.unloaded_classes = unloaded_classes_count()};
-    if (!vm_method_read(address, &fresh.vm))
+    if (!vm_method_read(&cache->memory, address, &fresh.vm))
         return NULL;
     uint32_t collections_since = *sample.collections_now - sample.collections;
     if (collections_since > 0)
@@ -104,7 +104,7 @@ static struct known_method *read_method(struct java_frames *cache, struct java_s
     bool doubted = fresh.recycled && collections_since > 0;
     if (doubted)
         sample.collections--; /* so that the next sample checks again */
-    if (!vm_method_names(&fresh.vm, &cache->names))
+    if (!vm_method_names(&cache->memory, &fresh.vm, &cache->names))
         return NULL;
     known = remember(cache, sample, address, fresh);
     return doubted ? NULL : known;
@@ -116,7 +116,7 @@ static struct known_method *find_method(struct java_frames *cache, struct java_s
         return known;
     bool nothing_unloaded = known && known->unloaded_classes != UNLOADED_CLASSES_UNKNOWN &&
                             known->unloaded_classes == unloaded_classes_count();
-    if (!nothing_unloaded || known->recycled || !vm_method_is_in_place(address, &known->vm))
+    if (!nothing_unloaded || known->recycled || !vm_method_is_in_place(&cache->memory, address, &known->vm))
         return read_method(cache, sample, address);
     known->collections = sample.collections;
     return known;
@@ -128,7 +128,7 @@ static uint32_t frame_of(struct java_frames *cache, struct profile *profile, con
     const uint64_t *known = map_find(&cache->frame_by_site, site);
     if (known)
         return (uint32_t)*known;
-    int line = method->id ? asgct_method_line(method->id, bci) : vm_method_line(&method->vm, bci);
+    int line = method->id ? asgct_method_line(method->id, bci) : vm_method_line(&cache->memory, &method->vm, bci);
     uint32_t id = profile_add_frame(profile, (struct frame){method->function, type, line, bci});
     map_put(&cache->frame_by_site, site, id);
     return id;
@@ -162,7 +162,7 @@ static void add_interpreted(struct java_frames *cache, struct frame_list *list, 
 
 /* Appends the place's frames to place_frames. */
 static bool resolve_place(struct java_frames *cache, struct java_sample sample, const struct raw_frame *frame) {
-    if (!vm_scopes_read(frame, &cache->place))
+    if (!vm_scopes_read(&cache->memory, frame, &cache->place))
         return false;
     for (size_t i = 0; i < cache->place.scopes.count; i++) {
         const struct known_method *method = find_method(cache, sample, cache->place.scopes.items[i].method);
@@ -209,7 +209,7 @@ static void add_stub(struct java_frames *cache, struct frame_list *list, struct 
     const uint64_t *known = map_find(&cache->stub_by_pc, pc);
     if (known) {
         frame_list_add(list, (uint32_t)*known);
-    } else if (stub_name(&cache->stubs, frame->address, pc, &cache->names.name)) {
+    } else if (stub_name(&cache->memory, &cache->stubs, frame->address, pc, &cache->names.name)) {
         uint32_t function =
             profile_add_function(profile, FUNCTION_STUB, text_of(""), text_of_buffer(&cache->names.name), text_of(""));
         uint32_t id = profile_add_frame(profile, (struct frame){.function = function, .type = FRAME_NATIVE});
@@ -247,7 +247,8 @@ static const struct known_method *find_method_by_id(struct java_frames *cache, s
     if (jni) {
         if (!asgct_method_names(jni, id, &cache->names))
             return NULL;
-    } else if (!vm_method_read(vm_method_of_id(id), &fresh.vm) || !vm_method_names(&fresh.vm, &cache->names)) {
+    } else if (!vm_method_read(&cache->memory, vm_method_of_id(&cache->memory, id), &fresh.vm) ||
+               !vm_method_names(&cache->memory, &fresh.vm, &cache->names)) {
         return NULL;
     }
     return remember(cache, sample, (uintptr_t)id, fresh);

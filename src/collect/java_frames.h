@@ -10,8 +10,9 @@
 #include "profile/profile.h"
 #include "signal/raw_stack.h"
 
-/* A zeroed one is empty. */
+/* It starts zeroed, but for the layout in `memory`. */
 struct java_frames {
+    struct vm_memory memory;
     ARRAY(struct known_method) methods;
     struct map method_by_address; /* Method* or jmethodID -> index */
     struct map frame_by_site;     /* method index, type, bci -> frame id */

@@ -6,7 +6,6 @@
 #include "jvm/asgct.h"
 #include "jvm/collection_count.h"
 #include "jvm/unloaded_classes.h"
-#include "jvm/vm_memory.h"
 #include "jvm/walker_layout.h"
 #include "native/unwinder.h"
 #include "signal/sampler.h"
@@ -19,6 +18,7 @@ enum {
 struct stack_resolver {
     struct capture_setup setup;
     struct java_frames java;
+    struct unwinder *unwinder;
     size_t capacity;      /* of a stack, without the marker at its root */
     uint32_t frame_ids[]; /* room for two stacks: the second is for comparing */
 };
@@ -35,7 +35,6 @@ static bool load_layout(void) {
         vm_methods_load(&lookup);
         vm_scopes_load(&layout, &lookup);
         stub_names_load(&lookup);
-        vm_memory_use(&layout);
         unloaded_classes_load();
         layout_loaded = true;
     }
@@ -47,19 +46,24 @@ struct stack_resolver *stack_resolver_new(JNIEnv *jni, const struct options *opt
     if (!is_known && options->walker != WALKER_ASGCT)
         log_warn("the stack walker does not know this JVM's %s, so stacks come from AsyncGetCallTrace", lookup.missing);
     size_t capacity = (size_t)options->jstackdepth + MAX_NATIVE_DEPTH + MAX_STUBS_AND_MARKERS;
-    struct stack_resolver *resolver = malloc(sizeof *resolver + 2 * (capacity + 1) * sizeof(uint32_t));
-    if (!resolver) {
+    struct stack_resolver *resolver = calloc(1, sizeof *resolver + 2 * (capacity + 1) * sizeof(uint32_t));
+    if (resolver)
+        resolver->unwinder = unwinder_new();
+    if (!resolver || !resolver->unwinder) {
+        free(resolver);
         error_no_memory(error);
         return NULL;
     }
-    *resolver = (struct stack_resolver){
-        .setup.layout = is_known ? &layout : NULL,
-        .setup.walks = is_known && options->walker != WALKER_ASGCT,
-        .setup.depth = (uint32_t)options->jstackdepth,
-        .capacity = capacity,
+    resolver->capacity = capacity;
+    resolver->java.memory.layout = &layout;
+    resolver->setup = (struct capture_setup){
+        .layout = is_known ? &layout : NULL,
+        .walks = is_known && options->walker != WALKER_ASGCT,
+        .depth = (uint32_t)options->jstackdepth,
     };
     if (!is_known || options->walker != WALKER_VM) {
         if (!asgct_start(jni, &resolver->setup.asgct, error)) {
+            unwinder_free(resolver->unwinder);
             free(resolver);
             return NULL;
         }
@@ -72,14 +76,15 @@ static struct frame_list new_list(const struct stack_resolver *resolver, uint32_
     return (struct frame_list){.ids = ids, .capacity = resolver->capacity, .java_limit = resolver->setup.depth};
 }
 
-static struct unwind_result add_native_frames(struct frame_list *list, const struct raw_native_stack *native,
-                                              size_t size, struct profile *profile) {
+static struct unwind_result add_native_frames(struct unwinder *unwinder, struct frame_list *list,
+                                              const struct raw_native_stack *native, size_t size,
+                                              struct profile *profile) {
     uintptr_t pcs[MAX_NATIVE_DEPTH];
     struct unwind_result result =
-        unwinder_unwind((struct native_registers){native->pc, native->sp, native->fp}, true,
+        unwinder_unwind(unwinder, (struct native_registers){native->pc, native->sp, native->fp}, true,
                         (struct stack_copy){native->address, native + 1, size}, pcs, COUNT_OF(pcs));
     for (size_t i = 0; i < result.depth; i++)
-        frame_list_add(list, unwinder_frame(pcs[i], profile));
+        frame_list_add(list, unwinder_frame(unwinder, pcs[i], profile));
     return result;
 }
 
@@ -91,11 +96,12 @@ static bool refutes_guess(struct unwind_result native, uintptr_t guessed_end) {
            (native.end == UNWIND_LEFT_LIBRARIES && guessed_end - native.last.sp > SLACK);
 }
 
-static void notice_virtual_threads(JNIEnv *jni, const struct raw_frame *frames, size_t count) {
+static void notice_virtual_threads(struct vm_memory *memory, JNIEnv *jni, const struct raw_frame *frames,
+                                   size_t count) {
     for (size_t i = 0; i < count && !chunks_loaded; i++) {
         if (frames[i].kind == RAW_FROZEN) {
             chunks_loaded = true;
-            walker_layout_load_chunks(&layout, jni);
+            walker_layout_load_chunks(memory, &layout, jni);
         }
     }
 }
@@ -129,11 +135,11 @@ uint32_t stack_resolver_resolve(struct stack_resolver *resolver, JNIEnv *jni, co
     const struct raw_native_stack *copy = (const struct raw_native_stack *)(asgct_frames + stack.asgct_count);
     struct java_sample sample = {profile, stack.collections, layout.collections};
     struct frame_list list = new_list(resolver, resolver->frame_ids);
-    vm_memory_refresh();
+    read_cache_clear(&resolver->java.memory.recent);
 
     struct unwind_result native = {.end = UNWIND_LEFT_LIBRARIES};
     if ((const char *)copy < (const char *)raw + size)
-        native = add_native_frames(&list, copy, stack.native_size, profile);
+        native = add_native_frames(resolver->unwinder, &list, copy, stack.native_size, profile);
     if (stack.native_end_guessed && refutes_guess(native, copy->address + stack.native_size)) {
         stack.frame_count = 0;
         stack.outcome = WALK_NO_CALLER;
@@ -147,7 +153,7 @@ uint32_t stack_resolver_resolve(struct stack_resolver *resolver, JNIEnv *jni, co
         java_frames_add_asgct(&resolver->java, &list, sample, asgct_frames, stack.asgct_count,
                               resolver->setup.layout ? NULL : jni);
     if (list.has_gap)
-        notice_virtual_threads(jni, frames, stack.frame_count);
+        notice_virtual_threads(&resolver->java.memory, jni, frames, stack.frame_count);
     if (walks && stack.asgct_count > 0)
         compare_with_asgct(resolver, &list, sample, asgct_frames, stack.asgct_count);
 
@@ -166,7 +172,7 @@ uint32_t stack_resolver_resolve(struct stack_resolver *resolver, JNIEnv *jni, co
 
 void stack_resolver_forget_profile(struct stack_resolver *resolver) {
     java_frames_forget(&resolver->java);
-    unwinder_forget_profile();
+    unwinder_forget_profile(resolver->unwinder);
 }
 
 void stack_resolver_free(struct stack_resolver *resolver) {
@@ -178,6 +184,6 @@ void stack_resolver_free(struct stack_resolver *resolver) {
             stack_comparison_report();
     }
     java_frames_free(&resolver->java);
-    unwinder_release();
+    unwinder_free(resolver->unwinder);
     free(resolver);
 }

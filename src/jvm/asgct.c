@@ -84,8 +84,7 @@ bool asgct_start(JNIEnv *jni, struct asgct_setup *setup, struct error *error) {
 }
 
 void asgct_stop(void) {
-    if (jvmti)
-        set_events(JVMTI_DISABLE);
+    set_events(JVMTI_DISABLE);
 }
 
 static bool set_text(struct buffer *out, struct text modified_utf8) {

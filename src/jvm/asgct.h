@@ -9,7 +9,7 @@
 #include "profile/marker.h"
 #include "signal/stack_capture.h"
 
-/* Fills in `setup`, and makes jmethodIDs for all classes, now and until asgct_stop. */
+/* Fills in `setup`, and makes jmethodIDs for all classes, now and until asgct_stop, which only follows a success. */
 bool asgct_start(JNIEnv *jni, struct asgct_setup *setup, struct error *error);
 void asgct_stop(void);
 

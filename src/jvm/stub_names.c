@@ -7,7 +7,6 @@
 #include <pthread.h>
 
 #include "jvm/jvmti_env.h"
-#include "jvm/vm_memory.h"
 
 enum {
     MAX_NAME = 64
@@ -85,11 +84,11 @@ static const char *find_in_shared_blob(struct stub_names *names, uintptr_t blob,
     return find_listed(names, pc);
 }
 
-bool stub_name(struct stub_names *names, uintptr_t blob, uintptr_t pc, struct buffer *name) {
+bool stub_name(struct vm_memory *memory, struct stub_names *names, uintptr_t blob, uintptr_t pc, struct buffer *name) {
     char own[MAX_NAME] = "";
-    uintptr_t address = vm_memory_pointer(blob + name_field);
+    uintptr_t address = vm_memory_pointer(memory, blob + name_field);
     for (size_t i = 0; i < MAX_NAME - 1; i++) {
-        if (!vm_memory_read(&own[i], address + i, 1))
+        if (!vm_memory_read(memory, &own[i], address + i, 1))
             return false;
         if (own[i] == '\0')
             break;

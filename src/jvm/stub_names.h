@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/buffer.h"
 #include "jvm/layout_lookup.h"
+#include "jvm/vm_memory.h"
 
 /* What JVMTI has listed so far. A zeroed one is empty. */
 struct stub_names {
@@ -19,4 +20,4 @@ void stub_names_load(struct layout_lookup *lookup);
 void stub_names_free(struct stub_names *names);
 
 /* Replaces the content of `name`. False if the blob is gone. */
-bool stub_name(struct stub_names *names, uintptr_t blob, uintptr_t pc, struct buffer *name);
+bool stub_name(struct vm_memory *memory, struct stub_names *names, uintptr_t blob, uintptr_t pc, struct buffer *name);

@@ -8,7 +8,7 @@
 #include "jvm/vm_structs.h"
 #include "signal/safe_read.h"
 
-static jvmtiEnv *tools;
+static jvmtiEnv *jvmti;
 static jfieldID name_field, id_field, vm_thread_field;
 static long os_thread_offset, tid_offset;
 
@@ -26,8 +26,8 @@ static bool find_vm_thread_key(const void *vm_thread, pthread_key_t *key) {
     return false;
 }
 
-bool thread_object_load(jvmtiEnv *jvmti, JNIEnv *jni, pthread_key_t *vm_thread_key, struct error *error) {
-    tools = jvmti;
+bool thread_object_load(jvmtiEnv *env, JNIEnv *jni, pthread_key_t *vm_thread_key, struct error *error) {
+    jvmti = env;
     name_field = field_find(jni, "java/lang/Thread", "name", "Ljava/lang/String;");
     id_field = field_find(jni, "java/lang/Thread", "tid", "J");
     vm_thread_field = field_find(jni, "java/lang/Thread", "eetop", "J");
@@ -82,9 +82,9 @@ struct raw_name thread_object_name(JNIEnv *jni, jobject thread, uint16_t units[N
 bool thread_object_is_carrier(JNIEnv *jni, jobject thread) {
     jclass type = (*jni)->GetObjectClass(jni, thread);
     char *signature = NULL;
-    bool is_carrier = (*tools)->GetClassSignature(tools, type, &signature, NULL) == JVMTI_ERROR_NONE &&
+    bool is_carrier = (*jvmti)->GetClassSignature(jvmti, type, &signature, NULL) == JVMTI_ERROR_NONE &&
                       strcmp(signature, "Ljdk/internal/misc/CarrierThread;") == 0;
-    (*tools)->Deallocate(tools, (unsigned char *)signature);
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)signature);
     (*jni)->DeleteLocalRef(jni, type);
     return is_carrier;
 }
@@ -111,11 +111,15 @@ jobject thread_object_mounted(JNIEnv *jni, jobject carrier) {
         return NULL;
     if (!target_field) /* not sooner: the look-up would load the class */
         target_field = field_find(jni, "jdk/internal/vm/Continuation", "target", "Ljava/lang/Runnable;");
-    jobject runnable = target_field ? follow(jni, continuation, target_field) : NULL;
+    if (!target_field) {
+        (*jni)->DeleteLocalRef(jni, continuation);
+        return NULL;
+    }
+    jobject runnable = follow(jni, continuation, target_field);
     if (runnable && !runnable_class)
         learn_runnable(jni, runnable);
     if (runnable && runnable_class && (*jni)->IsInstanceOf(jni, runnable, runnable_class))
         return follow(jni, runnable, virtual_thread_field);
-    (*jni)->DeleteLocalRef(jni, target_field ? runnable : continuation);
+    (*jni)->DeleteLocalRef(jni, runnable);
     return NULL;
 }

@@ -5,17 +5,17 @@
 #pragma once
 
 #include "arch/hotspot_layout.h"
+#include "native/read_cache.h"
 
-/* Lets reads of the code cache, which stays mapped, skip the kernel. The layout must outlive this module. */
-void vm_memory_use(const struct hotspot_layout *layout);
+struct vm_memory {
+    const struct hotspot_layout *layout; /* reads of its code cache, which stays mapped, skip the kernel */
+    struct read_cache recent;            /* clear it for each sample */
+};
 
-/* Forgets what was kept. Call it for each sample. */
-void vm_memory_refresh(void);
-
-bool vm_memory_read(void *to, uintptr_t from, size_t size);
+bool vm_memory_read(struct vm_memory *memory, void *to, uintptr_t from, size_t size);
 
 /* 0 if it cannot be read. */
-uintptr_t vm_memory_pointer(uintptr_t address);
+uintptr_t vm_memory_pointer(struct vm_memory *memory, uintptr_t address);
 
 /* The caller frees the copy. NULL if it is empty or cannot be read, or memory ran out. */
-void *vm_memory_copy(uintptr_t address, size_t size);
+void *vm_memory_copy(struct vm_memory *memory, uintptr_t address, size_t size);

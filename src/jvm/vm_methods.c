@@ -5,7 +5,6 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "jvm/compressed_stream.h"
-#include "jvm/vm_memory.h"
 
 enum {
     MAX_HEADER = 128,
@@ -50,23 +49,23 @@ static uint16_t short_at(const void *bytes, int offset) {
 }
 
 /* The caller frees the copy. NULL on failure. */
-static char *read_symbol(uintptr_t symbol_field, uint16_t *length) {
-    uintptr_t symbol = vm_memory_pointer(symbol_field);
-    if (!vm_memory_read(length, symbol + layout.symbol_length, sizeof *length))
+static char *read_symbol(struct vm_memory *memory, uintptr_t symbol_field, uint16_t *length) {
+    uintptr_t symbol = vm_memory_pointer(memory, symbol_field);
+    if (!vm_memory_read(memory, length, symbol + layout.symbol_length, sizeof *length))
         return NULL;
-    return vm_memory_copy(symbol + layout.symbol_body, *length);
+    return vm_memory_copy(memory, symbol + layout.symbol_body, *length);
 }
 
-uintptr_t vm_method_of_id(jmethodID id) {
-    return vm_memory_pointer((uintptr_t)id);
+uintptr_t vm_method_of_id(struct vm_memory *memory, jmethodID id) {
+    return vm_memory_pointer(memory, (uintptr_t)id);
 }
 
 /* The part that takes one read: a Method and its ConstMethod lie together. */
-static bool read_const_method(uintptr_t address, struct vm_method *method) {
+static bool read_const_method(struct vm_memory *memory, uintptr_t address, struct vm_method *method) {
     uint64_t header[MAX_HEADER / WORD];
     uintptr_t fields = (uintptr_t)header;
-    uintptr_t const_method = vm_memory_pointer(address + layout.const_method);
-    if (!vm_memory_read(header, const_method, layout.const_method_size_of))
+    uintptr_t const_method = vm_memory_pointer(memory, address + layout.const_method);
+    if (!vm_memory_read(memory, header, const_method, layout.const_method_size_of))
         return false;
     *method = (struct vm_method){
         .code = const_method + layout.const_method_size_of,
@@ -82,23 +81,24 @@ static bool read_const_method(uintptr_t address, struct vm_method *method) {
     return tables >= 0;
 }
 
-bool vm_method_is_in_place(uintptr_t address, const struct vm_method *known) {
+bool vm_method_is_in_place(struct vm_memory *memory, uintptr_t address, const struct vm_method *known) {
     struct vm_method now;
-    return read_const_method(address, &now) && now.code == known->code && now.constants == known->constants &&
+    return read_const_method(memory, address, &now) && now.code == known->code && now.constants == known->constants &&
            now.code_size == known->code_size && now.name_index == known->name_index &&
            now.signature_index == known->signature_index;
 }
 
-bool vm_method_read(uintptr_t address, struct vm_method *method) {
+bool vm_method_read(struct vm_memory *memory, uintptr_t address, struct vm_method *method) {
     uint64_t header[MAX_HEADER / WORD];
     uintptr_t fields = (uintptr_t)header;
-    if (!read_const_method(address, method) || !vm_memory_read(header, method->constants, layout.pool_size_of) ||
+    if (!read_const_method(memory, address, method) ||
+        !vm_memory_read(memory, header, method->constants, layout.pool_size_of) ||
         MAX(method->name_index, method->signature_index) >= load_int(fields + layout.pool_length))
         return false;
     method->holder = load_word(fields + layout.pool_holder);
     /* Generated classes of one shape get the very addresses of their unloaded forerunners, so the text must count. */
     uint16_t length;
-    char *holder = read_symbol(method->holder + layout.class_name, &length);
+    char *holder = read_symbol(memory, method->holder + layout.class_name, &length);
     if (!holder)
         return false;
     uint64_t parts[] = {hash_bytes(holder, length), method->code,       method->constants,
@@ -108,9 +108,9 @@ bool vm_method_read(uintptr_t address, struct vm_method *method) {
     return true;
 }
 
-static bool read_name(uintptr_t symbol_field, struct buffer *out) {
+static bool read_name(struct vm_memory *memory, uintptr_t symbol_field, struct buffer *out) {
     uint16_t length;
-    char *name = read_symbol(symbol_field, &length);
+    char *name = read_symbol(memory, symbol_field, &length);
     /* Modified UTF-8 has no NUL, but freed memory mostly does. */
     bool is_text = name && !memchr(name, '\0', length);
     buffer_clear(out);
@@ -120,11 +120,11 @@ static bool read_name(uintptr_t symbol_field, struct buffer *out) {
     return is_text && !out->failed;
 }
 
-bool vm_method_names(const struct vm_method *method, struct method_names *names) {
+bool vm_method_names(struct vm_memory *memory, const struct vm_method *method, struct method_names *names) {
     uintptr_t entries = method->constants + layout.pool_size_of;
-    if (!read_name(method->holder + layout.class_name, &names->holder) ||
-        !read_name(entries + (uintptr_t)method->name_index * WORD, &names->name) ||
-        !read_name(entries + (uintptr_t)method->signature_index * WORD, &names->signature))
+    if (!read_name(memory, method->holder + layout.class_name, &names->holder) ||
+        !read_name(memory, entries + (uintptr_t)method->name_index * WORD, &names->name) ||
+        !read_name(memory, entries + (uintptr_t)method->signature_index * WORD, &names->signature))
         return false;
     /* A hidden class is Name+0x... inside the JVM, and Name.0x... to JVMTI and so to other tools. */
     char *suffix = memrchr(names->holder.bytes, '+', names->holder.length);
@@ -157,8 +157,8 @@ static int find_line(struct compressed_stream stream, int bci) {
     return (uint16_t)best_line;
 }
 
-int vm_method_line(const struct vm_method *method, int bci) {
-    uint8_t *table = vm_memory_copy(method->code + method->code_size, method->tables_size);
+int vm_method_line(struct vm_memory *memory, const struct vm_method *method, int bci) {
+    uint8_t *table = vm_memory_copy(memory, method->code + method->code_size, method->tables_size);
     if (!table)
         return 0;
     int line = find_line((struct compressed_stream){table, table + method->tables_size, layout.avoids_zero}, bci);

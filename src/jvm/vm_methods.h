@@ -9,6 +9,7 @@
 
 #include "base/buffer.h"
 #include "jvm/layout_lookup.h"
+#include "jvm/vm_memory.h"
 
 struct vm_method {
     uintptr_t code; /* the first bytecode */
@@ -32,14 +33,14 @@ struct method_names {
 void vm_methods_load(struct layout_lookup *lookup);
 
 /* 0 if the method is gone. */
-uintptr_t vm_method_of_id(jmethodID id);
+uintptr_t vm_method_of_id(struct vm_memory *memory, jmethodID id);
 
-bool vm_method_read(uintptr_t address, struct vm_method *method);
+bool vm_method_read(struct vm_memory *memory, uintptr_t address, struct vm_method *method);
 
 /* A quick check, which notices a redefinition but not another class at the same addresses. */
-bool vm_method_is_in_place(uintptr_t address, const struct vm_method *known);
+bool vm_method_is_in_place(struct vm_memory *memory, uintptr_t address, const struct vm_method *known);
 
-bool vm_method_names(const struct vm_method *method, struct method_names *names);
+bool vm_method_names(struct vm_memory *memory, const struct vm_method *method, struct method_names *names);
 
 /* 0 when not known. */
-int vm_method_line(const struct vm_method *method, int bci);
+int vm_method_line(struct vm_memory *memory, const struct vm_method *method, int bci);

@@ -5,7 +5,6 @@
 #include "jvm/vm_scopes.h"
 
 #include "jvm/compressed_stream.h"
-#include "jvm/vm_memory.h"
 #include "jvm/vm_structs.h"
 
 enum {
@@ -82,9 +81,9 @@ static struct debug_info locate_debug_info(uintptr_t nmethod, uintptr_t header) 
 }
 
 /* A PcDesc describes the code that ends at its pc. Gives 0 for code without a scope. */
-static uint32_t find_scope(const struct debug_info *info, uintptr_t pc) {
+static uint32_t find_scope(struct vm_memory *memory, const struct debug_info *info, uintptr_t pc) {
     size_t size = info->pcs_end - info->pcs;
-    char *descs = size <= MAX_PC_DESCS_SIZE ? vm_memory_copy(info->pcs, size) : NULL;
+    char *descs = size <= MAX_PC_DESCS_SIZE ? vm_memory_copy(memory, info->pcs, size) : NULL;
     if (!descs)
         return 0;
     size_t count = size / layout.pc_desc_size;
@@ -102,32 +101,35 @@ static uint32_t find_scope(const struct debug_info *info, uintptr_t pc) {
     return scope;
 }
 
-static bool read_scopes(const struct debug_info *info, uint32_t offset, struct compiled_place *place) {
+static bool read_scopes(struct vm_memory *memory, const struct debug_info *info, uint32_t offset,
+                        struct compiled_place *place) {
     while (offset != 0) {
         uint8_t head[SCOPE_HEAD_SIZE];
-        if (place->scopes.count == MAX_INLINE_DEPTH || !vm_memory_read(head, info->scopes + offset, sizeof head))
+        if (place->scopes.count == MAX_INLINE_DEPTH ||
+            !vm_memory_read(memory, head, info->scopes + offset, sizeof head))
             return false;
         struct compressed_stream stream = {head, head + sizeof head, layout.version >= 20};
         offset = stream_read_unsigned(&stream);
         uintptr_t method_number = stream_read_unsigned(&stream);
         uint32_t bci_plus_one = stream_read_unsigned(&stream); /* 0 is the entry of a synchronized method */
         struct scope scope = {.bci = bci_plus_one == 0 ? 0 : (uint16_t)(bci_plus_one - 1)};
-        if (!vm_memory_read(&scope.method, info->metadata + (method_number - 1) * WORD, WORD) ||
+        if (!vm_memory_read(memory, &scope.method, info->metadata + (method_number - 1) * WORD, WORD) ||
             !ARRAY_PUSH(&place->scopes, scope))
             return false;
     }
     return true;
 }
 
-static bool is_same_code(const struct raw_frame *frame) {
+static bool is_same_code(struct vm_memory *memory, const struct raw_frame *frame) {
     uint32_t id;
-    return vm_memory_read(&id, frame->address + layout.walker->nmethod.compile_id, sizeof id) && id == frame->detail;
+    return vm_memory_read(memory, &id, frame->address + layout.walker->nmethod.compile_id, sizeof id) &&
+           id == frame->detail;
 }
 
-bool vm_scopes_read(const struct raw_frame *frame, struct compiled_place *place) {
+bool vm_scopes_read(struct vm_memory *memory, const struct raw_frame *frame, struct compiled_place *place) {
     uint64_t copy[MAX_NMETHOD_HEADER / WORD] = {0};
     uintptr_t header = (uintptr_t)copy;
-    if (!vm_memory_read(copy, frame->address, layout.walker->nmethod.size_of) || !is_same_code(frame))
+    if (!vm_memory_read(memory, copy, frame->address, layout.walker->nmethod.size_of) || !is_same_code(memory, frame))
         return false;
     uint8_t level = load_byte(header + layout.level);
     place->by_c1 = level > 0 && level <= HIGHEST_C1_LEVEL;
@@ -135,15 +137,15 @@ bool vm_scopes_read(const struct raw_frame *frame, struct compiled_place *place)
 
     struct debug_info info = locate_debug_info(frame->address, header);
     struct scope own = {.method = load_word(header + layout.walker->nmethod.method)};
-    uint32_t innermost = frame->offset > 0 ? find_scope(&info, frame->address + frame->offset) : 0;
-    bool is_read = read_scopes(&info, innermost, place);
+    uint32_t innermost = frame->offset > 0 ? find_scope(memory, &info, frame->address + frame->offset) : 0;
+    bool is_read = read_scopes(memory, &info, innermost, place);
     /* Freed debug information is unlikely to lead back to the nmethod's own method. */
     if (!is_read || place->scopes.count == 0 || place->scopes.items[place->scopes.count - 1].method != own.method) {
         place->scopes.count = 0;
         if (!ARRAY_PUSH(&place->scopes, own))
             return false;
     }
-    return own.method != 0 && is_same_code(frame);
+    return own.method != 0 && is_same_code(memory, frame);
 }
 
 void vm_scopes_request_detail(void) {

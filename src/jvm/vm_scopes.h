@@ -7,6 +7,7 @@
 #include "arch/hotspot_layout.h"
 #include "base/array.h"
 #include "jvm/layout_lookup.h"
+#include "jvm/vm_memory.h"
 #include "signal/raw_stack.h"
 
 struct scope {
@@ -23,7 +24,7 @@ struct compiled_place {
 void vm_scopes_load(const struct hotspot_layout *walker, struct layout_lookup *lookup);
 
 /* Gives at least one scope, or false if the code is gone. */
-bool vm_scopes_read(const struct raw_frame *frame, struct compiled_place *place);
+bool vm_scopes_read(struct vm_memory *memory, const struct raw_frame *frame, struct compiled_place *place);
 
 /*
  * Makes the compilers record inlined methods at every instruction instead of at safepoints only, unless the user has

@@ -110,7 +110,7 @@ void walker_layout_load(struct hotspot_layout *layout, struct layout_lookup *loo
 }
 
 /* A chunk's frames follow its fields, some of which the JVM adds, so only the class knows where. */
-static int chunk_header_size(JNIEnv *jni) {
+static int chunk_header_size(struct vm_memory *memory, JNIEnv *jni) {
     long layout_helper = vm_field_offset("Klass", "_layout_helper");
     jclass class = (*jni)->FindClass(jni, CHUNK_CLASS);
     if (layout_helper < 0 || !class)
@@ -118,7 +118,7 @@ static int chunk_header_size(JNIEnv *jni) {
     jmethodID any_method = (*jni)->GetMethodID(jni, class, "isEmpty", "()Z");
     (*jni)->DeleteLocalRef(jni, class);
     struct vm_method method;
-    if (!any_method || !vm_method_read(vm_method_of_id(any_method), &method))
+    if (!any_method || !vm_method_read(memory, vm_method_of_id(memory, any_method), &method))
         return 0;
     int32_t size;
     if (!safe_read(&size, method.holder + layout_helper, sizeof size))
@@ -126,14 +126,14 @@ static int chunk_header_size(JNIEnv *jni) {
     return size & -WORD;
 }
 
-void walker_layout_load_chunks(struct hotspot_layout *layout, JNIEnv *jni) {
+void walker_layout_load_chunks(struct vm_memory *memory, struct hotspot_layout *layout, JNIEnv *jni) {
     struct chunk_layout *chunk = &layout->chunk;
     chunk->continuation_tail = field_offset(jni, "jdk/internal/vm/Continuation", "tail", "L" CHUNK_CLASS ";");
     chunk->parent = field_offset(jni, CHUNK_CLASS, "parent", "L" CHUNK_CLASS ";");
     chunk->size = field_offset(jni, CHUNK_CLASS, "size", "I");
     chunk->sp = field_offset(jni, CHUNK_CLASS, "sp", "I");
     chunk->bottom = field_offset(jni, CHUNK_CLASS, "bottom", "I");
-    chunk->frames = chunk_header_size(jni);
+    chunk->frames = chunk_header_size(memory, jni);
     (*jni)->ExceptionClear(jni);
     bool has_fields = chunk->continuation_tail && chunk->parent && chunk->size && chunk->sp && chunk->bottom;
     if (!has_fields || chunk->frames <= 0 || chunk->frames > MAX_CHUNK_HEADER)

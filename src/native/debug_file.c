@@ -80,19 +80,23 @@ bool debug_file_by_build_id(const struct build_id *id, struct elf_source *found)
     char hex[2 * sizeof id->bytes + 1];
     for (size_t i = 0; i < id->length; i++)
         snprintf(hex + 2 * i, 3, "%02x", id->bytes[i]);
-    return try_path(&wanted, found, SYSTEM_FOLDER "/.build-id/%.2s/%s.debug", hex, hex + 2) ||
-           try_debuginfod_cache(&wanted, hex, found);
+    if (try_path(&wanted, found, SYSTEM_FOLDER "/.build-id/%.2s/%s.debug", hex, hex + 2))
+        return true;
+    return try_debuginfod_cache(&wanted, hex, found);
 }
 
 bool debug_file_by_link(const struct elf_file *library, const char *library_path, struct elf_source *found) {
     struct wanted wanted = {.id = elf_file_build_id(library)};
     struct buffer name = {0};
-    char *folder = elf_file_debuglink(library, &name, &wanted.crc) ? realpath(library_path, NULL) : NULL;
+    char *folder = NULL;
+    if (elf_file_debuglink(library, &name, &wanted.crc))
+        folder = realpath(library_path, NULL);
     if (folder)
         *strrchr(folder, '/') = '\0';
-    bool ok = folder && (try_path(&wanted, found, "%s/%s", folder, name.bytes) ||
-                         try_path(&wanted, found, "%s/.debug/%s", folder, name.bytes) ||
-                         try_path(&wanted, found, SYSTEM_FOLDER "%s/%s", folder, name.bytes));
+    static const char *const places[][2] = {{"", ""}, {"", "/.debug"}, {SYSTEM_FOLDER, ""}}; /* around the folder */
+    bool ok = false;
+    for (size_t i = 0; folder && !ok && i < COUNT_OF(places); i++)
+        ok = try_path(&wanted, found, "%s%s%s/%s", places[i][0], folder, places[i][1], name.bytes);
     free(folder);
     buffer_free(&name);
     return ok;

@@ -139,9 +139,9 @@ static bool use_symtab(struct library *library, struct elf_source *source) {
 static bool use_debug_file(struct library *library, const struct elf_source *own) {
     struct elf_source debug = {0};
     struct elf_file file = {0};
-    bool found = (debug_file_by_build_id(&library->build_id, &debug) ||
-                  (elf_file_parse(&file, *own) && debug_file_by_link(&file, library->path, &debug))) &&
-                 use_symtab(library, &debug);
+    if (!debug_file_by_build_id(&library->build_id, &debug) && elf_file_parse(&file, *own))
+        debug_file_by_link(&file, library->path, &debug);
+    bool found = use_symtab(library, &debug);
     elf_file_free(&file);
     elf_source_close(&debug);
     return found;

@@ -22,7 +22,13 @@ int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t space, unw_word_t pc, un
 /* A DWARF expression can loop. The longest real functions take a hundredth of this. */
 #define MAX_READS 4000000
 
+struct rule_reader {
+    unw_addr_space_t address_space;
+    struct read_cache blocks;
+};
+
 struct probe {
+    struct rule_reader *reader;
     const struct library *library;
     uintptr_t pc;
     bool has_rule;
@@ -30,9 +36,6 @@ struct probe {
     unsigned load_count;
     unw_word_t loaded_from[MAX_LOADS];
 };
-
-static unw_addr_space_t address_space;
-static struct read_cache *blocks;
 
 static unw_word_t made_up(unsigned origin) {
     return MARK << MARK_SHIFT | (uint64_t)origin << ORIGIN_SHIFT | MIDDLE;
@@ -45,23 +48,25 @@ static bool take_apart(unw_word_t value, unsigned *origin, int32_t *offset) {
     return distance == *offset;
 }
 
-static bool read_library(const struct library *library, uintptr_t address, void *to, size_t size) {
-    if (address < library->start || address >= library->end)
+static bool read_library(const struct probe *probe, uintptr_t address, void *to, size_t size) {
+    if (address < probe->library->start || address >= probe->library->end)
         return false;
-    return read_cache_read(blocks, to, address, size); /* libunwind reads a byte at a time */
+    return read_cache_read(&probe->reader->blocks, to, address, size); /* libunwind reads a byte at a time */
 }
 
 static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write, void *argument) {
     (void)space;
     struct probe *probe = argument;
-    if (write || ++probe->reads > MAX_READS)
+    probe->reads++;
+    if (write || probe->reads > MAX_READS)
         return -UNW_EINVAL;
     if (address >> MARK_SHIFT != MARK)
-        return read_library(probe->library, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
+        return read_library(probe, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
     if (probe->load_count == MAX_LOADS)
         return -UNW_EINVAL;
     probe->loaded_from[probe->load_count] = address;
-    *value = made_up(FIRST_LOAD + probe->load_count++);
+    *value = made_up(FIRST_LOAD + probe->load_count);
+    probe->load_count++;
     return 0;
 }
 
@@ -91,7 +96,7 @@ static int find_procedure(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
     struct probe *probe = argument;
     const struct library *library = probe->library;
     uintptr_t index = library->image.base + library->unwind_index.offset;
-    if (library->unwind_index.size < sizeof header || !read_library(library, index, &header, sizeof header))
+    if (library->unwind_index.size < sizeof header || !read_library(probe, index, &header, sizeof header))
         return -UNW_ENOINFO;
     unsigned pointer_format = header.pointer_encoding & FORMAT_MASK;
     if (header.version != 1 || (pointer_format != SDATA4 && pointer_format != UDATA4) ||
@@ -126,7 +131,7 @@ static int no_float_register(unw_addr_space_t space, unw_regnum_t number, unw_fp
     return -UNW_EBADREG;
 }
 
-static bool set_up(void) {
+struct rule_reader *rule_reader_new(void) {
     static unw_accessors_t accessors = {
         .find_proc_info = find_procedure,
         .put_unwind_info = put_unwind_info,
@@ -135,11 +140,13 @@ static bool set_up(void) {
         .access_reg = access_register,
         .access_fpreg = no_float_register,
     };
-    if (!address_space)
-        address_space = unw_create_addr_space(&accessors, 0);
-    if (!blocks)
-        blocks = calloc(1, sizeof *blocks);
-    return address_space && blocks;
+    struct rule_reader *reader = calloc(1, sizeof *reader);
+    if (reader)
+        reader->address_space = unw_create_addr_space(&accessors, 0);
+    if (reader && reader->address_space)
+        return reader;
+    free(reader);
+    return NULL;
 }
 
 /* Says a made-up address as a register plus an offset. `caller_sp` is 0 while it is itself being worked out. */
@@ -184,10 +191,10 @@ static struct rule_term register_term(struct probe *probe, unw_cursor_t *cursor,
     return addend == 0 ? term : (struct rule_term){0};
 }
 
-struct unwind_rule unwind_rule_at(const struct library *library, uintptr_t pc) {
-    struct probe probe = {.library = library, .pc = pc};
+struct unwind_rule unwind_rule_at(struct rule_reader *reader, const struct library *library, uintptr_t pc) {
+    struct probe probe = {.reader = reader, .library = library, .pc = pc};
     unw_cursor_t cursor;
-    if (!set_up() || unw_init_remote(&cursor, address_space, &probe) < 0)
+    if (unw_init_remote(&cursor, reader->address_space, &probe) < 0)
         return (struct unwind_rule){.kind = RULE_NONE};
     int status = unw_step(&cursor);
     /* Without a rule libunwind guesses, which means nothing in a made-up frame. */
@@ -208,10 +215,12 @@ struct unwind_rule unwind_rule_at(const struct library *library, uintptr_t pc) {
     return rule;
 }
 
-void unwind_rules_release(void) {
-    if (address_space)
-        unw_destroy_addr_space(address_space);
-    address_space = NULL;
-    free(blocks);
-    blocks = NULL;
+void rule_reader_forget(struct rule_reader *reader) {
+    unw_flush_cache(reader->address_space, 0, 0);
+    read_cache_clear(&reader->blocks);
+}
+
+void rule_reader_free(struct rule_reader *reader) {
+    unw_destroy_addr_space(reader->address_space);
+    free(reader);
 }

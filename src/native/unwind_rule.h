@@ -8,7 +8,11 @@
 #include "arch/frame_rule.h"
 #include "native/library.h"
 
-struct unwind_rule unwind_rule_at(const struct library *library, uintptr_t pc);
+/* NULL when memory ran out. */
+struct rule_reader *rule_reader_new(void);
+void rule_reader_free(struct rule_reader *reader);
 
-/* Frees what was read of libraries. It must be called when one is gone. */
-void unwind_rules_release(void);
+/* Forgets what was read of libraries. It must be called when one is gone. */
+void rule_reader_forget(struct rule_reader *reader);
+
+struct unwind_rule unwind_rule_at(struct rule_reader *reader, const struct library *library, uintptr_t pc);

@@ -13,53 +13,54 @@
 /* A cache that reaches this many addresses starts again. */
 #define MAX_CACHED 90000
 
-static struct libraries libraries;
-static struct interner rules; /* a few hundred serve all addresses */
-
-/* By address: the id of its rule in the low half, that of its frame in the high half. Either may be NO_ID. */
-static struct map cache;
+struct unwinder {
+    struct libraries libraries;
+    struct rule_reader *reader;
+    struct interner rules; /* a few hundred serve all addresses */
+    struct map cache;      /* by address: a rule's id in the low half, a frame's in the high half, or NO_ID */
+};
 
 struct cached {
     uint32_t rule;
     uint32_t frame;
 };
 
-static struct cached recall(uintptr_t pc) {
-    const uint64_t *found = pc == MAP_NO_KEY ? NULL : map_find(&cache, pc);
+static struct cached recall(struct unwinder *unwinder, uintptr_t pc) {
+    const uint64_t *found = pc == MAP_NO_KEY ? NULL : map_find(&unwinder->cache, pc);
     return found ? (struct cached){(uint32_t)*found, (uint32_t)(*found >> 32)} : (struct cached){NO_ID, NO_ID};
 }
 
 /* If memory ran out, the work is only done again. */
-static void remember(uintptr_t pc, struct cached cached) {
-    if (cache.count >= MAX_CACHED)
-        map_free(&cache);
-    map_put(&cache, pc, (uint64_t)cached.frame << 32 | cached.rule);
+static void remember(struct unwinder *unwinder, uintptr_t pc, struct cached cached) {
+    if (unwinder->cache.count >= MAX_CACHED)
+        map_free(&unwinder->cache);
+    map_put(&unwinder->cache, pc, (uint64_t)cached.frame << 32 | cached.rule);
 }
 
-static void follow_libraries(void) {
-    if (libraries_refresh(&libraries)) {
-        map_free(&cache);
-        unwind_rules_release();
+static void follow_libraries(struct unwinder *unwinder) {
+    if (libraries_refresh(&unwinder->libraries)) {
+        map_free(&unwinder->cache);
+        rule_reader_forget(unwinder->reader);
     }
 }
 
 /* NULL outside all libraries. The pointer holds until the next call. */
-static const struct unwind_rule *find_rule(uintptr_t pc) {
+static const struct unwind_rule *find_rule(struct unwinder *unwinder, uintptr_t pc) {
     static const struct unwind_rule unusable = {.kind = RULE_UNUSABLE};
-    struct cached cached = recall(pc);
+    struct cached cached = recall(unwinder, pc);
     if (cached.rule == NO_ID) {
-        const struct library *library = libraries_find(&libraries, pc);
+        const struct library *library = libraries_find(&unwinder->libraries, pc);
         if (!library)
             return NULL;
-        struct unwind_rule rule = unwind_rule_at(library, pc);
+        struct unwind_rule rule = unwind_rule_at(unwinder->reader, library, pc);
         if (rule.kind == RULE_NONE && pc - getauxval(AT_ENTRY) < arch_abi.entry_code_size)
             rule.kind = RULE_ROOT; /* the _start of old C libraries has no rule that says so */
-        cached.rule = interner_add(&rules, &rule, sizeof rule);
+        cached.rule = interner_add(&unwinder->rules, &rule, sizeof rule);
         if (cached.rule == NO_ID)
             return &unusable;
-        remember(pc, cached);
+        remember(unwinder, pc, cached);
     }
-    return interner_record(&rules, cached.rule);
+    return interner_record(&unwinder->rules, cached.rule);
 }
 
 /* One frame's registers. 0 stands for a value that is not known. */
@@ -120,22 +121,23 @@ static enum step apply(const struct unwind_rule *rule, struct frame_state frame,
 /* Assembly and some PLTs have no rules. A guess counts only if it leads to just after a call. */
 static enum step guess(struct frame_state frame, bool interrupted, const struct stack_copy *stack,
                        struct frame_state *caller) {
-    bool found =
-        (interrupted && apply(&arch_abi.frameless, frame, stack, caller) == STEP_DONE &&
-         arch_follows_call(caller->pc, safe_read)) ||
-        (apply(&arch_abi.frame_pointer, frame, stack, caller) == STEP_DONE && arch_follows_call(caller->pc, safe_read));
-    return found ? STEP_DONE : STEP_FAILED;
+    if (interrupted && apply(&arch_abi.frameless, frame, stack, caller) == STEP_DONE &&
+        arch_follows_call(caller->pc, safe_read))
+        return STEP_DONE;
+    if (apply(&arch_abi.frame_pointer, frame, stack, caller) != STEP_DONE)
+        return STEP_FAILED;
+    return arch_follows_call(caller->pc, safe_read) ? STEP_DONE : STEP_FAILED;
 }
 
-struct unwind_result unwinder_unwind(struct native_registers start, bool interrupted, struct stack_copy stack,
-                                     uintptr_t *pcs, size_t capacity) {
-    follow_libraries();
+struct unwind_result unwinder_unwind(struct unwinder *unwinder, struct native_registers start, bool interrupted,
+                                     struct stack_copy stack, uintptr_t *pcs, size_t capacity) {
+    follow_libraries(unwinder);
     struct frame_state frame = {start.pc, {[BASE_SP] = start.sp, [BASE_FP] = start.fp}};
     size_t depth = 0;
     enum unwind_end end;
     for (;;) {
         uintptr_t pc = interrupted ? frame.pc : frame.pc - 1;
-        const struct unwind_rule *rule = find_rule(pc);
+        const struct unwind_rule *rule = find_rule(unwinder, pc);
         if (!rule || depth == capacity) {
             end = rule ? UNWIND_TOO_DEEP : UNWIND_LEFT_LIBRARIES;
             break;
@@ -143,9 +145,11 @@ struct unwind_result unwinder_unwind(struct native_registers start, bool interru
         /* No call precedes the address to which a signal handler returns. */
         pcs[depth++] = rule->kind == RULE_SIGNAL ? frame.pc : pc;
         struct frame_state caller = {0};
-        enum step step = rule->kind == RULE_ROOT   ? STEP_DONE
-                         : rule->kind == RULE_NONE ? guess(frame, interrupted, &stack, &caller)
-                                                   : apply(rule, frame, &stack, &caller);
+        enum step step = STEP_DONE;
+        if (rule->kind == RULE_NONE)
+            step = guess(frame, interrupted, &stack, &caller);
+        else if (rule->kind != RULE_ROOT)
+            step = apply(rule, frame, &stack, &caller);
         if (step != STEP_DONE || caller.pc == 0) {
             end = step == STEP_DONE ? UNWIND_ROOT : step == STEP_FAILED ? UNWIND_BAD_RULE : UNWIND_COPY_EXHAUSTED;
             break;
@@ -172,38 +176,51 @@ static uint32_t add_frame(struct library *library, uintptr_t pc, struct profile 
     return profile_add_frame(profile, (struct frame){.function = function, .type = is_cpp ? FRAME_CPP : FRAME_NATIVE});
 }
 
-static void remember_frame(uintptr_t pc, uint32_t frame) {
-    remember(pc, (struct cached){recall(pc).rule, frame});
+static void remember_frame(struct unwinder *unwinder, uintptr_t pc, uint32_t frame) {
+    remember(unwinder, pc, (struct cached){recall(unwinder, pc).rule, frame});
 }
 
-uint32_t unwinder_frame(uintptr_t pc, struct profile *profile) {
-    uint32_t frame = recall(pc).frame;
+uint32_t unwinder_frame(struct unwinder *unwinder, uintptr_t pc, struct profile *profile) {
+    uint32_t frame = recall(unwinder, pc).frame;
     if (frame != NO_ID)
         return frame;
-    follow_libraries();
-    struct library *library = libraries_find(&libraries, pc);
+    follow_libraries(unwinder);
+    struct library *library = libraries_find(&unwinder->libraries, pc);
     if (!library)
         return profile_add_marker(profile, MARKER_UNKNOWN);
     /* A function is sampled at many addresses, but its name is read and demangled once. */
     uintptr_t start = library_function_start(library, pc);
-    frame = start ? recall(start).frame : NO_ID;
+    frame = start ? recall(unwinder, start).frame : NO_ID;
     if (frame == NO_ID) {
         frame = add_frame(library, pc, profile);
         if (start)
-            remember_frame(start, frame);
+            remember_frame(unwinder, start, frame);
     }
-    remember_frame(pc, frame);
+    remember_frame(unwinder, pc, frame);
     return frame;
 }
 
-void unwinder_forget_profile(void) {
-    for (size_t i = 0; i < cache.capacity; i++)
-        cache.entries[i].value |= (uint64_t)NO_ID << 32;
+void unwinder_forget_profile(struct unwinder *unwinder) {
+    for (size_t i = 0; i < unwinder->cache.capacity; i++)
+        unwinder->cache.entries[i].value |= (uint64_t)NO_ID << 32;
 }
 
-void unwinder_release(void) {
-    map_free(&cache);
-    interner_free(&rules);
-    libraries_free(&libraries);
-    unwind_rules_release();
+struct unwinder *unwinder_new(void) {
+    struct unwinder *unwinder = calloc(1, sizeof *unwinder);
+    if (unwinder)
+        unwinder->reader = rule_reader_new();
+    if (unwinder && unwinder->reader)
+        return unwinder;
+    free(unwinder);
+    return NULL;
+}
+
+void unwinder_free(struct unwinder *unwinder) {
+    if (!unwinder)
+        return;
+    map_free(&unwinder->cache);
+    interner_free(&unwinder->rules);
+    libraries_free(&unwinder->libraries);
+    rule_reader_free(unwinder->reader);
+    free(unwinder);
 }

@@ -1,7 +1,7 @@
 /*
- * Native frames: unwinds a copy of a thread's stack, and names the addresses. There is one unwinder, for this process.
+ * Native frames: unwinds a copy of the stack of one of this process's threads, and names the addresses.
  * It reads nothing but the copy directly, so a library that is closed, replaced or truncated cannot make it fault.
- * It sets itself up at first use. One thread at a time (the collector), not the handler.
+ * One thread at a time (the collector), not the handler.
  */
 #pragma once
 
@@ -39,18 +39,19 @@ struct unwind_result {
     struct native_registers last;
 };
 
+/* NULL when memory ran out. */
+struct unwinder *unwinder_new(void);
+void unwinder_free(struct unwinder *unwinder);
+
 /*
  * Fills `pcs`, the leaf first. A caller's entry is its return address less one, so that it lies in the call.
  * `interrupted` says that `start.pc` is where a signal struck; otherwise it is a return address.
  */
-struct unwind_result unwinder_unwind(struct native_registers start, bool interrupted, struct stack_copy stack,
-                                     uintptr_t *pcs, size_t capacity);
+struct unwind_result unwinder_unwind(struct unwinder *unwinder, struct native_registers start, bool interrupted,
+                                     struct stack_copy stack, uintptr_t *pcs, size_t capacity);
 
 /* The frame of an entry of `pcs`: a FUNCTION_NATIVE, or the marker [unknown] outside all libraries. Cached. */
-uint32_t unwinder_frame(uintptr_t pc, struct profile *profile);
+uint32_t unwinder_frame(struct unwinder *unwinder, uintptr_t pc, struct profile *profile);
 
 /* Forgets every id of the profile, because the next frame goes into a new one. */
-void unwinder_forget_profile(void);
-
-/* Frees everything. The unwinder can be used again. */
-void unwinder_release(void);
+void unwinder_forget_profile(struct unwinder *unwinder);

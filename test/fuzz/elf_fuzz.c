@@ -111,8 +111,8 @@ static bool has_name(struct library *library, uintptr_t pc) {
 }
 
 /* The unwinder indexes an array with each base. */
-static bool has_rule(const struct library *library, uintptr_t pc) {
-    struct unwind_rule rule = unwind_rule_at(library, pc);
+static bool has_rule(struct rule_reader *reader, const struct library *library, uintptr_t pc) {
+    struct unwind_rule rule = unwind_rule_at(reader, library, pc);
     REQUIRE(MAX(rule.sp.base, rule.pc.base) < BASE_COUNT && MAX(rule.fp.base, rule.spare.base) < BASE_COUNT);
     return rule.kind == RULE_CALL;
 }
@@ -122,6 +122,7 @@ bool fuzz_one(struct text input) {
     struct library *library = load();
     if (!library)
         return false;
+    struct rule_reader *reader = rule_reader_new();
     bool named = false;
     bool unwound = false;
     /* The first segment also holds the headers; the unwind index follows the code. */
@@ -130,10 +131,10 @@ bool fuzz_one(struct text input) {
         uintptr_t pc = end - i * 15;
         if (pc >= library->code_start && pc < library->code_end) {
             named |= has_name(library, pc);
-            unwound |= has_rule(library, pc);
+            unwound |= has_rule(reader, library, pc);
         }
     }
     library_free(library);
-    unwind_rules_release();
+    rule_reader_free(reader);
     return named && unwound;
 }

@@ -13,6 +13,7 @@
 
 typedef void callback(void);
 
+static struct unwinder *unwinder;
 static struct profile *profile;
 static uintptr_t stack_end;
 static uintptr_t pcs[64];
@@ -28,12 +29,13 @@ static inline int set_up(void **state) {
     pthread_attr_destroy(&attributes);
     stack_end = (uintptr_t)low + size;
     profile = profile_new(SIZE_MAX);
-    return profile == NULL;
+    unwinder = unwinder_new();
+    return !profile || !unwinder;
 }
 
 static inline int tear_down(void **state) {
     (void)state;
-    unwinder_release();
+    unwinder_free(unwinder);
     profile_free(profile);
     return 0;
 }
@@ -57,7 +59,7 @@ static inline struct stack_copy stack_from(uintptr_t sp) {
 
 __attribute__((noinline, unused)) static void unwind_caller(void) {
     struct native_registers start = CALLER_REGISTERS();
-    result = unwinder_unwind(start, false, stack_from(start.sp), pcs, COUNT_OF(pcs));
+    result = unwinder_unwind(unwinder, start, false, stack_from(start.sp), pcs, COUNT_OF(pcs));
 }
 
 static inline void *open_library(const char *path) {
@@ -74,7 +76,7 @@ static inline void call_through(void *library, const char *function, callback *c
 /* As library`function. The text holds until the next call. */
 static inline const char *name_of(uintptr_t pc) {
     static char name[512];
-    uint32_t frame = unwinder_frame(pc, profile);
+    uint32_t frame = unwinder_frame(unwinder, pc, profile);
     const struct function *function = profile_function(profile, profile_frame(profile, frame)->function);
     snprintf(name, sizeof name, "%s`%s", profile_text(profile, function->holder).bytes,
              profile_text(profile, function->name).bytes);

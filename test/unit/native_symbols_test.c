@@ -37,7 +37,8 @@ static void assert_inner_name(const char *before, const char *after, const char 
     shell(after);
     assert_names(library, expected, "lib.so`outer_function");
     dlclose(library);
-    unwinder_release();
+    unwinder_free(unwinder);
+    unwinder = unwinder_new();
 }
 
 TEST(a_stripped_library_shows_its_exports_and_its_name) {
@@ -77,7 +78,7 @@ TEST(a_library_in_the_place_of_a_closed_one_has_its_own_names) {
         dlclose(library);
     }
     uintptr_t closed = pcs[0];
-    result = unwinder_unwind((struct native_registers){.pc = closed}, true, (struct stack_copy){0}, pcs, 1);
+    result = unwinder_unwind(unwinder, (struct native_registers){.pc = closed}, true, (struct stack_copy){0}, pcs, 1);
     assert_int_equal(result.end, UNWIND_LEFT_LIBRARIES);
     assert_string_equal(name_of(closed), "`[unknown]");
 }
@@ -90,7 +91,7 @@ static bool survives_truncation(const char *path, bool known_before) {
         unwind_caller();
     if (truncate(path, 0) != 0)
         return false;
-    result = unwinder_unwind((struct native_registers){.pc = pc}, true, (struct stack_copy){0}, pcs, 1);
+    result = unwinder_unwind(unwinder, (struct native_registers){.pc = pc}, true, (struct stack_copy){0}, pcs, 1);
     return result.end == (known_before ? UNWIND_BAD_RULE : UNWIND_LEFT_LIBRARIES) &&
            strcmp(name_of(pc), known_before ? "lib.so`" : "`[unknown]") == 0;
 }
@@ -104,7 +105,7 @@ TEST(ids_of_a_forgotten_profile_are_not_used) {
     assert_string_equal(name_of((uintptr_t)unwinder_unwind), "native_symbols_test`unwinder_unwind");
     profile_free(profile);
     profile = profile_new(SIZE_MAX);
-    unwinder_forget_profile();
+    unwinder_forget_profile(unwinder);
     assert_string_equal(name_of((uintptr_t)unwinder_frame), "native_symbols_test`unwinder_frame");
     assert_string_equal(name_of((uintptr_t)unwinder_unwind), "native_symbols_test`unwinder_unwind");
 }

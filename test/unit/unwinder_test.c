@@ -35,7 +35,7 @@ static struct buffer stepped; /* a line for each instruction: + if it unwound to
 static void on_step(int signal, siginfo_t *info, void *context) {
     (void)signal, (void)info;
     struct native_registers start = registers_of(context);
-    result = unwinder_unwind(start, true, stack_from(start.sp), pcs, COUNT_OF(pcs));
+    result = unwinder_unwind(unwinder, start, true, stack_from(start.sp), pcs, COUNT_OF(pcs));
     bool whole = false;
     for (size_t i = 0; result.end == UNWIND_ROOT && i < result.depth; i++)
         whole |= strcmp(name_of(pcs[i]), "unwinder_test`single_step") == 0;
@@ -117,11 +117,11 @@ TEST(generated_code_ends_the_unwind_with_its_registers) {
 __attribute__((noinline)) static void unwind_with_limits(void) {
     struct native_registers start = CALLER_REGISTERS();
     struct stack_copy stack = stack_from(start.sp);
-    result = unwinder_unwind(start, false, stack, pcs, 2);
+    result = unwinder_unwind(unwinder, start, false, stack, pcs, 2);
     assert_int_equal(result.end, UNWIND_TOO_DEEP);
     assert_int_equal(result.depth, 2);
     stack.size = result.last.sp - stack.address;
-    result = unwinder_unwind(start, false, stack, pcs, COUNT_OF(pcs));
+    result = unwinder_unwind(unwinder, start, false, stack, pcs, COUNT_OF(pcs));
     assert_int_equal(result.end, UNWIND_COPY_EXHAUSTED);
     assert_int_equal(result.depth, 3);
 }
@@ -147,7 +147,8 @@ TEST(garbage_stacks_end) {
             words[i] = choices[random_below(&seed, COUNT_OF(choices))];
         }
         struct native_registers start = {words[0], base, words[count - 1]};
-        result = unwinder_unwind(start, round % 2, (struct stack_copy){base, words, count * sizeof *words}, pcs, 8);
+        result = unwinder_unwind(unwinder, start, round % 2, (struct stack_copy){base, words, count * sizeof *words},
+                                 pcs, 8);
         assert_in_range(result.depth, 0, 8);
         deep += result.depth > 1;
         free(words);
