@@ -166,7 +166,7 @@ class JfrLifetimesTest {
                     .filter(event -> event.getThread("thread") != null)
                     .collect(Collectors.toMap(event -> event.getThread("thread").getJavaThreadId(), event -> event, (a, b) -> a));
             List<Long> gaps = JfrReaders.events(folder.resolve("out.jfr"), type).stream()
-                    .filter(ours -> ours.getThread().getOSName().startsWith("short-")).map(ours -> {
+                    .filter(ours -> String.valueOf(ours.getThread().getJavaName()).startsWith("short-")).map(ours -> {
                         RecordedEvent same = theirs.get(ours.getThread().getJavaThreadId());
                         assertEquals(same.getThread("thread").getOSThreadId(), ours.getThread().getOSThreadId());
                         return Duration.between(same.getStartTime(), ours.getStartTime()).abs().toNanos();

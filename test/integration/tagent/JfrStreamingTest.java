@@ -46,8 +46,10 @@ class JfrStreamingTest {
         assertRightNames(samples, 0.999);
         assertEquals(samples.byName(), JfrReaders.byJmc(file).byName());
         assertEquals(samples.byName(), JfrReaders.byConverter(file).byName());
+        // One of the JVM's own threads has a start too if it happens to be sampled, but no Java id or name.
         assertEquals(List.of("worker-0", "worker-1"), JfrReaders.events(file, "jdk.ThreadStart").stream()
-                .map(start -> start.getThread().getJavaName()).filter(name -> name.matches("worker.*|job.*")).sorted().toList());
+                .map(RecordedEvent::getThread).filter(thread -> thread.getJavaThreadId() > 0)
+                .map(RecordedThread::getJavaName).filter(name -> name.matches("worker.*|job.*")).sorted().toList());
     }
 
     @Test
