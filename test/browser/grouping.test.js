@@ -1,9 +1,9 @@
-// The page's box and the `group` option are two implementations of one syntax. These tests hold them together.
+// The page's box uses the browser's RegExp and the `group` option uses base/regex. These tests hold them together.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Recording, seededRandom } from "./recording.js";
-import { collapsedCounts, open, page, row, rows, textOf } from "./report.js";
+import { collapsedCounts, groupBy, open, page, row, rows, textOf } from "./report.js";
 
 const random = seededRandom(6);
 const pick = (/** @type {string[]} */ choices) => choices[random(choices.length)];
@@ -16,6 +16,7 @@ const names = new Set([
   "qtp12-34 /report/13?fmt=csv",
   "job 123E4567-e89b-12d3-a456-426614174000x1 db1 facade deadbeef 0xFF",
   "G1 Conc#0",
+  "Éclair \u212aelvin\u00a0a[b]{c}/d^\u017f",
   ...Array.from({ length: 60 }, () => some(NAME_PARTS, 7)),
 ]);
 const recording = new Recording();
@@ -41,27 +42,20 @@ function groupedByOption(rules) {
 
 /** @param {string[]} rules */
 async function groupedByBox(rules) {
-  await page.$eval(
-    "#group",
-    (box, value) => Object.assign(box, { value }).dispatchEvent(new Event("input")),
-    rules.join("\n"),
-  );
+  await groupBy(rules.join("\n"));
   const problem = await page.$eval("#group-error", (error) => error.textContent);
-  return (
-    problem || (await rows("Name", "Samples")).map(([name, count]) => [name, Number(count.replaceAll(",", ""))]).sort()
-  );
+  /** @type {Map<string, number>} a group and a name with the same text are two rows */
+  const counts = new Map();
+  for (const [name, count] of await rows("Name", "Samples"))
+    counts.set(name, (counts.get(name) ?? 0) + Number(count.replaceAll(",", "")));
+  return problem || [...counts].sort();
 }
 
-/** @param {string[][]} ruleLists */
-async function assertAlike(ruleLists) {
-  await open(report);
-  let accepted = 0;
-  for (const rules of ruleLists) {
-    const expected = groupedByOption(rules);
-    assert.deepEqual(await groupedByBox(rules), expected, rules.join("\n"));
-    if (typeof expected !== "string") accepted++;
-  }
-  return accepted;
+/** @param {string[]} rules */
+async function assertAlike(rules) {
+  const expected = groupedByOption(rules);
+  assert.notEqual(typeof expected, "string", String(expected));
+  assert.deepEqual(await groupedByBox(rules), expected, rules.join("\n"));
 }
 
 test("the box and the option agree on rules that people write", async () => {
@@ -70,7 +64,21 @@ test("the box and the option agree on rules that people write", async () => {
     [" AUTO "],
     ["stage ([0-9]+)=>stage $1", "auto"],
     ["^qtp\\d+-\\d+ (/\\w+) => ${1}0 $$ $0 $"],
-    ["(a|ab)(b?)=><$1|$2>"],
+    ["(ab|a)(b?)=><$1|$2>"],
+    ["(?:-(\\w+))+"],
+    ["(?i)[^a-z ]+"],
+    ["(?i)éclair|kelvin|\\^s"],
+    ["\\S+\\s\\S+"],
+    ["[^\\S]\\w"],
+    ["a\\[b]\\{c}\\/d\\^"],
+    ["[\\d-a]+\\-\\ \\_?"],
+    ["a{,2}b"],
+    ["\\ud83d\\ude00|\\t"],
+    ["()()()()()()()()()(a)"],
+    ["\\B=>inside"],
+    ...["digit", "word", "space", "alpha", "alnum", "upper", "lower", "xdigit", "blank", "punct", "print", "graph"].map(
+      (name) => [`[[:${name}:][:cntrl:]]+$`],
+    ),
     ["(a)|(b)"],
     ["(?i)[[:upper:]]{2,3}"],
     ["(.+?)\\b"],
@@ -81,7 +89,8 @@ test("the box and the option agree on rules that people write", async () => {
     ["x*"],
     ["\\d{1\\,2}"],
   ];
-  assert.equal(await assertAlike(good), good.length);
+  await open(report);
+  for (const rules of good) await assertAlike(rules);
   const bad = [
     "(a",
     "a)",
@@ -99,11 +108,24 @@ test("the box and the option agree on rules that people write", async () => {
     "(a)=>\\1",
     "a=>",
     "=>a",
-    "(a{99}){99}",
+    "[]",
+    "[a-\\d]",
+    "a\\",
     "\\<a",
     "\\xZ",
   ];
-  assert.equal(await assertAlike(bad.map((rule) => [rule])), 0);
+  for (const rule of bad) {
+    assert.match(String(groupedByOption([rule])), /^bad group/, rule);
+    assert.ok(String(await groupedByBox([rule])).startsWith(`bad group '${rule}': `), rule);
+  }
+});
+
+test("the box takes the first alternative where the option takes the longest", async () => {
+  await open(report);
+  const rule = "^(G|G1) ?.=>[$1]";
+  assert.match(String(groupedByOption([rule])), /\[G1\]/);
+  assert.match(String(await groupedByBox([rule])), /\[G\]/);
+  for (const other of ["(?:(a)|b)+", "(a*)?(b)"]) assert.match(String(await groupedByBox([other])), /in the page, /);
 });
 
 test("the box and the option agree on random rules", async () => {
@@ -117,8 +139,26 @@ test("the box and the option agree on random rules", async () => {
       : atom(depth) + pick(["", "", "", "*", "+", "?", "{2}", "{0,2}", "{1,}", "*?"]);
   /** @type {(depth: number) => string} */
   const pattern = (depth) => Array.from({ length: 1 + random(3) }, () => piece(depth)).join(random(3) === 0 ? "|" : "");
-  const rules = Array.from({ length: 60 }, () => [pattern(0) + pick(["", "=><$0>", "=>$1/$0"])]);
-  assert.ok((await assertAlike(rules)) > 40);
+  await open(report);
+  let compared = 0;
+  for (let i = 0; i < 80; i++) {
+    // A lazy repeat makes the option take the first alternative too, so that no difference is left.
+    const rule = `${pick(["", "(?i)"])}${pattern(0)}x{0}?${pick(["", "=><$0>", "=>$1/$0"])}`;
+    const inBox = await groupedByBox([rule]);
+    if (/in the page, |\$1 has no/.test(String(inBox))) continue;
+    assert.deepEqual(inBox, groupedByOption([rule]), rule);
+    compared++;
+  }
+  assert.ok(compared > 40, `${compared} were compared`);
+});
+
+test("a rule that backtracks without end leaves the page alive", async () => {
+  await open(new Recording().task(1, `${"a".repeat(60)}!`, [["run", 1]]).render("flamegraph"));
+  await page.fill("#group", "(a+)+$");
+  await groupBy("a{2}");
+  assert.deepEqual(await rows("Name"), [["aa"]]);
+  await groupBy("(a+)+$");
+  assert.match(await textOf("#group-error"), /it takes too long/);
 });
 
 test("a bad rule leaves the last good grouping in place", async () => {
@@ -126,8 +166,8 @@ test("a bad rule leaves the last good grouping in place", async () => {
   assert.equal(await page.inputValue("#group"), "", "these names are too unlike to open with auto");
   await page.click("#group-auto");
   const before = await rows("Name");
-  await page.fill("#group", "stage (");
-  assert.match(await textOf("#group-error"), /a \( is not closed/);
+  await groupBy("stage (");
+  assert.match(await textOf("#group-error"), /^bad group 'stage \(': Unterminated group$/);
   assert.deepEqual(await rows("Name"), before);
 });
 

@@ -21,7 +21,10 @@ async function measure(file) {
     await timeUntilPainted("open", () => page.goto(pathToFileURL(file).href));
     assert.equal(await page.textContent("#names-count"), "10,000 names in 1 group");
     assert.match((await page.textContent("#chosen-total")) ?? "", /^200,000 samples/);
-    await timeUntilPainted("regroup", () => page.fill("#group", "stage (\\d+)=>stage $1"));
+    await timeUntilPainted("regroup", async () => {
+      await page.fill("#group", "stage (\\d+)=>stage $1");
+      await page.waitForSelector("#group[aria-busy=false]");
+    });
     await timeUntilPainted("reverse", () => page.click("#reverse"));
     await timeUntilPainted("choose", () => page.click("#rows tr"));
     console.log("megabytes", (statSync(file).size / 1e6).toFixed(1));

@@ -9,6 +9,8 @@ import {
   frameAt,
   inFlame,
   inLane,
+  groupBy,
+  grouped,
   open,
   page,
   press,
@@ -36,7 +38,7 @@ const report = job.render("flamegraph");
 
 test("three steps find the expensive kind of task, its outlier and what that ran", async () => {
   await open(report);
-  await page.fill("#group", BY_STAGE);
+  await groupBy(BY_STAGE);
   assert.deepEqual(await rows("Name", "Share", "CPU", "Samples", "Names", "Outlier", "Hottest method"), [
     ["stage 1", "72.0%", "1.8 s", "180", "3", "16× median", "hash"],
     ["stage 0", "16.0%", "400 ms", "40", "2", "", "read"],
@@ -70,14 +72,14 @@ test("the table sorts by a column in both directions, and finds names inside gro
   assert.equal(await first(), "task 4 in stage 1");
   await page.click("th >> text=Hottest method");
   assert.deepEqual((await rows("Hottest method")).flat(), ["copy", "hash", "hash", "join", "read", "read"]);
-  await page.fill("#group", BY_STAGE);
+  await groupBy(BY_STAGE);
   await page.fill("#find", "TASK 4");
   assert.deepEqual((await rows("Name")).flat(), ["stage 1", "task 4 in stage 1"]);
 });
 
 test("a band tells its name and time, and a click chooses it", async () => {
   await open(report);
-  await page.fill("#group", BY_STAGE);
+  await groupBy(BY_STAGE);
   await page.mouse.move(...(await inLane(0, 0.15)));
   assert.deepEqual(await tooltip(), [
     "task 1 in stage 0",
@@ -144,6 +146,7 @@ test("the keyboard alone reaches every panel", async () => {
   await open(report);
   await press("g");
   await page.keyboard.type(BY_STAGE);
+  await grouped();
   await tabTo("#rows tr");
   await press("ArrowRight", "ArrowDown", "Enter");
   assert.equal(await textOf("#chosen-name"), "task 2 in stage 1");

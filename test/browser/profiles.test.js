@@ -11,6 +11,7 @@ import {
   frameAt,
   inFlame,
   inLane,
+  groupBy,
   open,
   page,
   press,
@@ -36,7 +37,7 @@ test("markup in names, frames and the title stays text everywhere", async () => 
   await page.mouse.move(...(await inLane(0, 0.3)));
   assert.equal((await tooltip())[0], markup);
   assert.equal((await frameAt(1, 0.5))[0], markup.replace(";", ""));
-  await page.fill("#group", `(${markup}`);
+  await groupBy(`(${markup}`);
   assert.match(await textOf("#group-error"), /<img src=x/);
   assert.deepEqual([await page.locator("img").count(), await page.locator("script").count()], [0, 2]);
 });
@@ -186,7 +187,7 @@ test("the report of a real JVM shows each kind of job in its own method", async 
   ]);
   await open(readFileSync(file, "utf8"));
   assert.equal(await textOf("h1"), "Tasks");
-  await page.fill("#group", "job-[A-D]");
+  await groupBy("job-[A-D]");
   const [busiest] = (await rows("Name")).flat().filter((name) => name.startsWith("job-"));
   await row(busiest).click();
   await page.fill("#search", `Tasks.work${busiest.at(-1)}`);

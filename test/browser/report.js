@@ -31,6 +31,7 @@ page.on("dialog", (dialog) => {
   void dialog.dismiss();
 });
 page.on("request", (request) => {
+  if (request.url().startsWith("blob:")) return; // the page's own worker
   if (!request.isNavigationRequest() || !request.url().startsWith("file:")) faults.push(`request: ${request.url()}`);
 });
 
@@ -45,6 +46,16 @@ export async function open(html) {
   const file = path.join(scratch, `${opened++}.html`);
   writeFileSync(file, html);
   await page.goto(pathToFileURL(file).href);
+}
+
+/** @param {string} rules */
+export async function groupBy(rules) {
+  await page.fill("#group", rules);
+  await grouped();
+}
+
+export function grouped() {
+  return page.waitForFunction(() => document.getElementById("group")?.ariaBusy === "false");
 }
 
 /** @param {string} selector */

@@ -1,6 +1,7 @@
 import { byId, byIdAs, onKeys } from "./dom.js";
 import { formatRange } from "./format.js";
-import { parseRules } from "./grouping.js";
+import { applyRules } from "./grouping.js";
+import { Matcher } from "./matcher.js";
 import { groupNames } from "./ranking.js";
 import { applyTheme } from "./theme.js";
 
@@ -15,15 +16,20 @@ import { applyTheme } from "./theme.js";
  */
 export function connectGrouping(store, rules) {
   const box = byIdAs("group", HTMLTextAreaElement);
+  const matcher = new Matcher();
   const showRules = (problem = "") => {
+    box.ariaBusy = "false";
     box.rows = box.value.split("\n").length;
     box.ariaInvalid = String(problem !== "");
     byId("group-auto").ariaPressed = String(box.value.trim() === "auto");
     byId("group-error").textContent = problem;
   };
-  const regroup = () => {
+  const regroup = async () => {
+    matcher.cancel();
+    box.ariaBusy = "true";
     try {
-      store.set({ grouping: groupNames(store.model, parseRules(box.value)), choice: null });
+      const newNames = await applyRules(box.value, store.model.data.names, matcher);
+      store.set({ grouping: groupNames(store.model, newNames), choice: null });
       showRules();
     } catch (error) {
       if (!(error instanceof SyntaxError)) throw error;
@@ -33,7 +39,7 @@ export function connectGrouping(store, rules) {
   box.addEventListener("input", regroup);
   byId("group-auto").addEventListener("click", () => {
     box.value = box.value.trim() === "auto" ? "" : "auto";
-    regroup();
+    void regroup();
   });
   box.value = rules;
   showRules();

@@ -1,9 +1,9 @@
-import { applyRules, parseRules } from "./grouping.js";
+import { applyAuto } from "./grouping.js";
 import { nameText } from "./model.js";
 
 // Names gathered into groups, and how much each of them took.
 
-/** @import { Rule } from "./grouping.js" */
+/** @import { NewNames } from "./grouping.js" */
 /** @import { Instance, Model, Name, TimeRange } from "./model.js" */
 
 /**
@@ -41,17 +41,17 @@ const MANY_NAMES = 20;
 
 /**
  * @param {Model} model
- * @param {Rule[]} rules
+ * @param {NewNames} newNames
  * @returns {Grouping}
  */
-export function groupNames(model, rules) {
+export function groupNames(model, newNames) {
   /** @type {Map<string, Group>} */
   const byKey = new Map();
   /** @type {Map<Name, Group>} */
   const byName = new Map();
   for (const name of model.data.names) {
-    const grouped = applyRules(rules, name);
-    const shown = grouped === null ? name : { ...name, text: grouped, tid: 0 };
+    const grouped = newNames.get(name);
+    const shown = grouped === undefined ? name : { ...name, text: grouped, tid: 0 };
     const key = `${shown.tid} ${shown.text}`;
     const group = byKey.get(key) ?? {
       id: byKey.size,
@@ -83,10 +83,10 @@ export function groupNames(model, rules) {
 export function openingGrouping(model) {
   const { names } = model.data;
   if (names.length > MANY_NAMES && !names.some((name) => name.grouped)) {
-    const grouping = groupNames(model, parseRules("auto"));
+    const grouping = groupNames(model, applyAuto(names));
     if (grouping.groups.length <= names.length / 2) return { rules: "auto", grouping };
   }
-  return { rules: "", grouping: groupNames(model, []) };
+  return { rules: "", grouping: groupNames(model, new Map()) };
 }
 
 /**
