@@ -16,6 +16,7 @@ const names = new Set([
   "qtp12-34 /report/13?fmt=csv",
   "job 123E4567-e89b-12d3-a456-426614174000x1 db1 facade deadbeef 0xFF",
   "G1 Conc#0",
+  "1😀2",
   "Éclair \u212aelvin\u00a0a[b]{c}/d^\u017f",
   ...Array.from({ length: 60 }, () => some(NAME_PARTS, 7)),
 ]);

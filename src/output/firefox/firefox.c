@@ -1,11 +1,12 @@
 #include "output/firefox/firefox.h"
 
-#include <inttypes.h>
+#include <stdio.h>
 
 #include "base/clock.h"
 #include "base/map.h"
 #include "base/version.h"
 #include "output/firefox/tables.h"
+#include "output/json.h"
 
 enum {
     PROCESSED_VERSION = 60, /* the profiler upgrades older versions and refuses newer ones, so this stays put */
@@ -119,22 +120,18 @@ static bool collect_tracks(struct writer *writer) {
     return ok;
 }
 
-/* Whole microseconds, written from integers. */
-static void append_milliseconds(struct buffer *out, const char *before, int64_t ns) {
-    int64_t us = MAX(ns, 0) / NS_PER_US;
-    int digits = 3;
-    int64_t fraction = us % 1000;
-    for (; digits > 0 && fraction % 10 == 0; digits--)
-        fraction /= 10;
-    buffer_printf(out, "%s%" PRId64 "%s%.*" PRId64, before, us / 1000, digits ? "." : "", digits, fraction);
+/* The format counts in milliseconds. These have whole microseconds. */
+static void append_milliseconds(struct buffer *out, const char *key, int64_t ns) {
+    json_thousandths(out, key, MAX(ns, 0) / NS_PER_US);
 }
 
-static void append_time(const struct writer *writer, const char *before, int64_t time) {
-    append_milliseconds(writer->out, before, time - writer->origin);
+static void append_time(const struct writer *writer, const char *key, int64_t time) {
+    append_milliseconds(writer->out, key, time - writer->origin);
 }
 
-static const char *comma(size_t index) {
-    return index > 0 ? "," : "";
+static void next_column(struct buffer *out, const char *name) {
+    json_end_array(out);
+    json_begin_array(out, name);
 }
 
 static void append_samples(const struct writer *writer, const struct track *track) {
@@ -142,23 +139,26 @@ static void append_samples(const struct writer *writer, const struct track *trac
     const uint32_t *ids = track->points.items;
     size_t count = track->points.count;
     struct buffer *out = writer->out;
-    buffer_printf(out, ",\n\"samples\":{\"length\":%zu,\"weightType\":\"samples\",\"stack\":[", count);
+    firefox_begin_table(out, "samples", count);
+    json_string(out, "weightType", "samples");
+    json_begin_array(out, "stack");
     for (size_t i = 0; i < count; i++)
-        buffer_printf(out, "%s%u", comma(i), writer->stack_of_tally[points[ids[i]].tally]);
-    buffer_append_string(out, "],\"time\":[");
+        json_integer(out, NULL, writer->stack_of_tally[points[ids[i]].tally]);
+    next_column(out, "time");
     for (size_t i = 0; i < count; i++)
-        append_time(writer, comma(i), points[ids[i]].time);
-    buffer_append_string(out, "],\"weight\":[");
+        append_time(writer, NULL, points[ids[i]].time);
+    next_column(out, "weight");
     for (size_t i = 0; i < count; i++)
-        buffer_printf(out, "%s%u", comma(i), points[ids[i]].count);
+        json_integer(out, NULL, points[ids[i]].count);
     /* Without this column a track is drawn as busy between its samples, however far apart they are. */
-    buffer_append_string(out, "],\"threadCPUDelta\":[");
+    next_column(out, "threadCPUDelta");
     for (size_t i = 0; i < count; i++) {
         uint64_t elapsed = i > 0 ? (uint64_t)(points[ids[i]].time - points[ids[i - 1]].time) : 0;
         uint64_t running = running_ns(writer->profile, points[ids[i]]);
-        buffer_printf(out, "%s%" PRIu64, comma(i), MIN(running, elapsed) / NS_PER_US);
+        json_integer(out, NULL, (int64_t)(MIN(running, elapsed) / NS_PER_US));
     }
-    buffer_append_string(out, "]}");
+    json_end_array(out);
+    json_end_object(out);
 }
 
 static void append_markers(struct writer *writer, const struct track *track) {
@@ -167,63 +167,70 @@ static void append_markers(struct writer *writer, const struct track *track) {
     const uint32_t *ids = track->spans.items;
     size_t count = track->spans.count;
     struct buffer *out = writer->out;
-    buffer_printf(out, ",\n\"markers\":{\"length\":%zu,\"startTime\":[", count);
+    firefox_begin_table(out, "markers", count);
+    json_begin_array(out, "startTime");
     for (size_t i = 0; i < count; i++)
-        append_time(writer, comma(i), spans[ids[i]].start);
-    buffer_append_string(out, "],\"endTime\":[");
+        append_time(writer, NULL, spans[ids[i]].start);
+    next_column(out, "endTime");
     for (size_t i = 0; i < count; i++)
-        append_time(writer, comma(i), spans[ids[i]].end);
-    buffer_append_string(out, "],\"data\":[");
+        append_time(writer, NULL, spans[ids[i]].end);
+    next_column(out, "data");
     for (size_t i = 0; i < count; i++) {
         const struct span *span = &spans[ids[i]];
         uint32_t text = view->names.items[view->labels[span->label].name].text;
-        buffer_printf(out, "%s{\"type\":\"ThreadName\",\"name\":%u,\"bounds\":\"%s\"}", comma(i),
-                      firefox_add_string(&writer->tables, text),
-                      span->start_exact && span->end_exact ? "exact" : "approximate");
+        json_begin_object(out, NULL);
+        json_string(out, "type", "ThreadName");
+        json_integer(out, "name", firefox_add_string(&writer->tables, text));
+        json_string(out, "bounds", span->start_exact && span->end_exact ? "exact" : "approximate");
+        json_end_object(out);
     }
-    buffer_append_string(out, "],\"name\":[");
+    next_column(out, "name");
     for (size_t i = 0; i < count; i++)
-        buffer_printf(out, "%s%u", comma(i), firefox_add_string(&writer->tables, NO_ID));
-    buffer_append_string(out, "],\"phase\":[");
+        json_integer(out, NULL, firefox_add_string(&writer->tables, NO_ID));
+    next_column(out, "phase");
     for (size_t i = 0; i < count; i++)
-        buffer_printf(out, "%s%d", comma(i), PHASE_INTERVAL);
-    buffer_append_string(out, "],\"category\":[");
+        json_integer(out, NULL, PHASE_INTERVAL);
+    next_column(out, "category");
     for (size_t i = 0; i < count; i++)
-        buffer_printf(out, "%s%d", comma(i), CATEGORY_NAME);
-    buffer_append_string(out, "]}");
+        json_integer(out, NULL, CATEGORY_NAME);
+    json_end_array(out);
+    json_end_object(out);
 }
 
 /* Only the main class: arguments can hold passwords. */
-static void append_program(const struct writer *writer, const char *before) {
+static void append_program(const struct writer *writer, const char *key) {
     const char *command = writer->profile->info.java_command;
     struct text rest = text_of(command && command[0] ? command : "JVM");
-    buffer_append_string(writer->out, before);
-    text_append_json(writer->out, text_cut(&rest, ' '));
+    json_text(writer->out, key, text_cut(&rest, ' '));
 }
 
 static void append_track(struct writer *writer, const struct track *track) {
     const struct profile_thread *thread = &writer->profile->threads.items[track->thread];
     struct buffer *out = writer->out;
-    buffer_append_string(out, "\n{\"name\":");
+    json_new_line(out);
+    json_begin_object(out, NULL);
     struct text name = view_text(writer->view, writer->view->thread_texts[track->thread]);
-    text_append_json(out, track->points.count > 0 ? name : text_of("No samples"));
+    json_text(out, "name", track->points.count > 0 ? name : text_of("No samples"));
+    char id[32];
+    snprintf(id, sizeof id, "%d.%u", thread->tid, track->reuse);
     if (track->reuse == 0)
-        buffer_printf(out, ",\"tid\":%d", thread->tid);
+        json_integer(out, "tid", thread->tid);
     else
-        buffer_printf(out, ",\"tid\":\"%d.%u\"", thread->tid, track->reuse);
-    append_program(writer, ",\"processName\":");
-    buffer_printf(out,
-                  ",\"pid\":\"%d\",\"processType\":\"default\",\"isMainThread\":false,\"showMarkersInTimeline\":true,"
-                  "\"pausedRanges\":[],\"processStartupTime\":0,\"processShutdownTime\":null",
-                  writer->profile->info.pid);
-    append_time(writer, ",\"registerTime\":", thread->start);
+        json_string(out, "tid", id);
+    append_program(writer, "processName");
+    snprintf(id, sizeof id, "%d", writer->profile->info.pid);
+    json_string(out, "pid", id);
+    json_constant(out, NULL,
+                  "\"processType\":\"default\",\"isMainThread\":false,\"showMarkersInTimeline\":true,"
+                  "\"pausedRanges\":[],\"processStartupTime\":0,\"processShutdownTime\":null");
+    append_time(writer, "registerTime", thread->start);
     if (thread->end != 0)
-        append_time(writer, ",\"unregisterTime\":", thread->end);
+        append_time(writer, "unregisterTime", thread->end);
     else
-        buffer_append_string(out, ",\"unregisterTime\":null");
+        json_constant(out, "unregisterTime", "null");
     append_samples(writer, track);
     append_markers(writer, track);
-    buffer_append_byte(out, '}');
+    json_end_object(out);
 }
 
 static void append_categories(struct buffer *out) {
@@ -241,80 +248,101 @@ static void append_categories(struct buffer *out) {
         [CATEGORY_WAITING] = {"Waiting", "transparent"},
         [CATEGORY_OTHER] = {"Other", "grey"}, /* the profiler needs a grey one as its default */
     };
-    buffer_append_string(out, ",\n\"categories\":[");
-    for (size_t i = 0; i < CATEGORY_COUNT; i++)
-        buffer_printf(out, "%s{\"name\":\"%s\",\"color\":\"%s\",\"subcategories\":[\"Other\"]}", comma(i),
-                      categories[i].name, categories[i].color);
-    buffer_append_byte(out, ']');
+    json_new_line(out);
+    json_begin_array(out, "categories");
+    for (size_t i = 0; i < CATEGORY_COUNT; i++) {
+        json_begin_object(out, NULL);
+        json_string(out, "name", categories[i].name);
+        json_string(out, "color", categories[i].color);
+        json_constant(out, "subcategories", "[\"Other\"]");
+        json_end_object(out);
+    }
+    json_end_array(out);
 }
 
 static void append_note(struct buffer *out, const char *label, uint64_t value) {
     if (value == 0)
         return;
-    buffer_append_string(out, ",{\"label\":");
-    text_append_json(out, text_of(label));
-    buffer_printf(out, ",\"format\":\"integer\",\"value\":%" PRIu64 "}", value);
+    json_begin_object(out, NULL);
+    json_string(out, "label", label);
+    json_string(out, "format", "integer");
+    json_integer(out, "value", (int64_t)value);
+    json_end_object(out);
 }
 
 static void append_notes(const struct writer *writer) {
     const struct profile *profile = writer->profile;
     struct buffer *out = writer->out;
-    buffer_append_string(out, ",\n\"extra\":[{\"label\":\"tagent " TAGENT_VERSION "\",\"entries\":["
-                              "{\"label\":\"event\",\"format\":\"string\",\"value\":");
-    const char *variant = view_setting(writer->view).variant;
-    text_append_json(out, text_of(variant ? variant : ""));
-    buffer_append_byte(out, '}');
+    json_new_line(out);
+    json_begin_array(out, "extra");
+    json_begin_object(out, NULL);
+    json_string(out, "label", "tagent " TAGENT_VERSION);
+    json_begin_array(out, "entries");
+    json_begin_object(out, NULL);
+    json_string(out, "label", "event");
+    json_string(out, "format", "string");
+    json_string(out, "value", view_setting(writer->view).variant);
+    json_end_object(out);
     for (int i = 0; i < COUNTER_COUNT; i++)
         append_note(out, counter_info[i].meaning, counter_info[i].is_loss ? profile->info.counters[i] : 0);
     append_note(out, "samples left out by include or exclude", writer->view->left_out);
     append_note(out, "samples missing here for lack of memory", profile->timeline.dropped);
     append_note(out, "name markers past the limit", profile->spans_dropped);
     append_note(out, "milliseconds to which sample times are rounded", (uint64_t)(profile->timeline.step / NS_PER_MS));
-    buffer_append_string(out, "]}]");
+    json_end_array(out);
+    json_end_object(out);
+    json_end_array(out);
 }
 
 static void append_meta(const struct writer *writer) {
     const struct profile_info *info = &writer->profile->info;
     struct buffer *out = writer->out;
-    buffer_printf(out,
-                  "{\"preprocessedProfileVersion\":%d,\"version\":%d,\"processType\":0,\"stackwalk\":1,"
-                  "\"symbolicated\":true,\"symbolicationNotSupported\":true,\"sourceCodeIsNotOnSearchfox\":true,"
-                  "\"keepProfileThreadOrder\":true,"
-                  "\"sampleUnits\":{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":\"\\u00b5s\"}",
-                  PROCESSED_VERSION, GECKO_VERSION);
-    append_program(writer, ",\"product\":");
-    append_milliseconds(out, ",\"interval\":", view_setting(writer->view).interval);
-    append_milliseconds(out, ",\"startTime\":", writer->origin + info->epoch_offset);
-    append_time(writer, ",\"profilingStartTime\":", info->start);
-    append_time(writer, ",\"profilingEndTime\":", info->end);
-    buffer_append_string(out, ",\"initialVisibleThreads\":[");
+    json_begin_object(out, "meta");
+    json_integer(out, "preprocessedProfileVersion", PROCESSED_VERSION);
+    json_integer(out, "version", GECKO_VERSION);
+    json_constant(out, NULL,
+                  "\"processType\":0,\"stackwalk\":1,\"symbolicated\":true,\"symbolicationNotSupported\":true,"
+                  "\"sourceCodeIsNotOnSearchfox\":true,\"keepProfileThreadOrder\":true");
+    json_constant(out, "sampleUnits", "{\"time\":\"ms\",\"eventDelay\":\"ms\",\"threadCPUDelta\":\"\\u00b5s\"}");
+    append_program(writer, "product");
+    append_milliseconds(out, "interval", view_setting(writer->view).interval);
+    append_milliseconds(out, "startTime", writer->origin + info->epoch_offset);
+    append_time(writer, "profilingStartTime", info->start);
+    append_time(writer, "profilingEndTime", info->end);
+    json_begin_array(out, "initialVisibleThreads");
     for (size_t i = 0; i < MIN(writer->tracks.count, VISIBLE_TRACKS); i++)
-        buffer_printf(out, "%s%zu", comma(i), i);
-    buffer_append_string(out, "],\"initialSelectedThreads\":[0]");
+        json_integer(out, NULL, (int64_t)i);
+    json_end_array(out);
+    json_constant(out, "initialSelectedThreads", "[0]");
     append_categories(out);
-    buffer_append_string(out, ",\n\"markerSchema\":[{\"name\":\"ThreadName\",\"chartLabel\":\"{marker.data.name}\","
-                              "\"tooltipLabel\":\"{marker.data.name}\",\"tableLabel\":\"{marker.data.name}\","
-                              "\"display\":[\"marker-chart\",\"marker-table\",\"timeline-overview\"],"
-                              "\"fields\":[{\"key\":\"name\",\"label\":\"Name\",\"format\":\"unique-string\"},"
-                              "{\"key\":\"bounds\",\"label\":\"Start and end\",\"format\":\"string\"}]}]");
+    json_new_line(out);
+    json_constant(out, "markerSchema",
+                  "[{\"name\":\"ThreadName\",\"chartLabel\":\"{marker.data.name}\","
+                  "\"tooltipLabel\":\"{marker.data.name}\",\"tableLabel\":\"{marker.data.name}\","
+                  "\"display\":[\"marker-chart\",\"marker-table\",\"timeline-overview\"],"
+                  "\"fields\":[{\"key\":\"name\",\"label\":\"Name\",\"format\":\"unique-string\"},"
+                  "{\"key\":\"bounds\",\"label\":\"Start and end\",\"format\":\"string\"}]}]");
     append_notes(writer);
-    buffer_append_byte(out, '}');
+    json_end_object(out);
 }
 
 static bool append_profile(struct writer *writer) {
     /* The profiler refuses a profile without threads. */
     if (writer->tracks.count == 0 && !ARRAY_PUSH(&writer->tracks, (struct track){.thread = PROFILE_OVERFLOW}))
         return false;
-    buffer_append_string(writer->out, "{\"meta\":");
+    struct buffer *out = writer->out;
+    json_begin_object(out, NULL);
     append_meta(writer);
-    buffer_append_string(writer->out, ",\n\"libs\":[],\"threads\":[");
-    for (size_t i = 0; i < writer->tracks.count; i++) {
-        buffer_append_string(writer->out, comma(i));
+    json_new_line(out);
+    json_constant(out, "libs", "[]");
+    json_begin_array(out, "threads");
+    for (size_t i = 0; i < writer->tracks.count; i++)
         append_track(writer, &writer->tracks.items[i]);
-    }
-    buffer_append_string(writer->out, "],\n\"shared\":");
-    firefox_append_tables(writer->out, &writer->tables, writer->view);
-    buffer_append_string(writer->out, "}\n");
+    json_end_array(out);
+    json_new_line(out);
+    firefox_append_tables(out, &writer->tables, writer->view);
+    json_end_object(out);
+    buffer_append_byte(out, '\n');
     return !writer->tables.failed;
 }
 

@@ -1,5 +1,7 @@
 #include "output/firefox/tables.h"
 
+#include "output/json.h"
+
 static uint32_t add_row(struct firefox_tables *tables, struct interner *table, const uint32_t *row, size_t columns) {
     uint32_t id = interner_add(table, row, columns * sizeof *row);
     tables->failed |= id == NO_ID;
@@ -42,33 +44,35 @@ static uint32_t cell(const struct interner *table, uint32_t row, size_t column) 
 
 static void append_column(struct buffer *out, const char *name, const struct interner *table, size_t column,
                           bool is_flag) {
-    buffer_printf(out, ",\"%s\":[", name);
+    json_begin_array(out, name);
     for (uint32_t row = 0; row < interner_count(table); row++) {
         uint32_t value = cell(table, row, column);
-        if (row > 0)
-            buffer_append_byte(out, ',');
-        if (is_flag || value == NO_ID)
-            buffer_append_string(out, !is_flag ? "null" : value ? "true" : "false");
+        if (is_flag)
+            json_flag(out, NULL, value);
+        else if (value == NO_ID)
+            json_constant(out, NULL, "null");
         else
-            buffer_printf(out, "%u", value);
+            json_integer(out, NULL, value);
     }
-    buffer_append_byte(out, ']');
+    json_end_array(out);
 }
 
-/* Appends `,"name":[value,value,...]`. */
 static void append_constant_column(struct buffer *out, const char *name, const char *value, size_t length) {
-    buffer_printf(out, ",\"%s\":[", name);
-    for (size_t row = 0; row < length; row++) {
-        if (row > 0)
-            buffer_append_byte(out, ',');
-        buffer_append_string(out, value);
-    }
-    buffer_append_byte(out, ']');
+    json_begin_array(out, name);
+    for (size_t row = 0; row < length; row++)
+        json_constant(out, NULL, value);
+    json_end_array(out);
+}
+
+void firefox_begin_table(struct buffer *out, const char *name, size_t length) {
+    json_new_line(out);
+    json_begin_object(out, name);
+    json_integer(out, "length", (int64_t)length);
 }
 
 static void append_functions(struct buffer *out, const struct interner *table) {
     uint32_t length = interner_count(table);
-    buffer_printf(out, ",\n\"funcTable\":{\"length\":%u", length);
+    firefox_begin_table(out, "funcTable", length);
     append_column(out, "name", table, 0, false);
     append_column(out, "isJS", table, 1, true);
     append_column(out, "relevantForJS", table, 2, true);
@@ -76,12 +80,12 @@ static void append_functions(struct buffer *out, const struct interner *table) {
     append_constant_column(out, "source", "null", length);
     append_constant_column(out, "lineNumber", "null", length);
     append_constant_column(out, "columnNumber", "null", length);
-    buffer_append_byte(out, '}');
+    json_end_object(out);
 }
 
 static void append_frames(struct buffer *out, const struct interner *table) {
     uint32_t length = interner_count(table);
-    buffer_printf(out, ",\n\"frameTable\":{\"length\":%u", length);
+    firefox_begin_table(out, "frameTable", length);
     append_column(out, "func", table, 0, false);
     append_column(out, "category", table, 1, false);
     append_column(out, "line", table, 2, false);
@@ -91,26 +95,29 @@ static void append_frames(struct buffer *out, const struct interner *table) {
     append_constant_column(out, "nativeSymbol", "null", length);
     append_constant_column(out, "innerWindowID", "null", length);
     append_constant_column(out, "column", "null", length);
-    buffer_append_byte(out, '}');
+    json_end_object(out);
 }
 
 void firefox_append_tables(struct buffer *out, const struct firefox_tables *tables, const struct view *view) {
-    buffer_append_string(out, "{\"stringArray\":[");
+    json_begin_object(out, "shared");
+    json_begin_array(out, "stringArray");
     for (uint32_t row = 0; row < interner_count(&tables->strings); row++) {
-        if (row > 0)
-            buffer_append_byte(out, ',');
         uint32_t text = cell(&tables->strings, row, 0);
-        text_append_json(out, text == NO_ID ? text_of("Thread name") : view_text(view, text));
+        json_text(out, NULL, text == NO_ID ? text_of("Thread name") : view_text(view, text));
     }
-    buffer_append_byte(out, ']');
+    json_end_array(out);
     append_functions(out, &tables->functions);
     append_frames(out, &tables->frames);
-    buffer_printf(out, ",\n\"stackTable\":{\"length\":%u", interner_count(&tables->stacks));
+    firefox_begin_table(out, "stackTable", interner_count(&tables->stacks));
     append_column(out, "frame", &tables->stacks, 0, false);
     append_column(out, "prefix", &tables->stacks, 1, false);
-    buffer_append_string(out, "},\n\"resourceTable\":{\"length\":0,\"lib\":[],\"name\":[],\"host\":[],\"type\":[]},"
-                              "\"nativeSymbols\":{\"length\":0,\"libIndex\":[],\"address\":[],\"name\":[],"
-                              "\"functionSize\":[]},\"sources\":{\"length\":0,\"uuid\":[],\"filename\":[]}}");
+    json_end_object(out);
+    json_new_line(out);
+    json_constant(out, "resourceTable", "{\"length\":0,\"lib\":[],\"name\":[],\"host\":[],\"type\":[]}");
+    json_constant(out, "nativeSymbols",
+                  "{\"length\":0,\"libIndex\":[],\"address\":[],\"name\":[],\"functionSize\":[]}");
+    json_constant(out, "sources", "{\"length\":0,\"uuid\":[],\"filename\":[]}");
+    json_end_object(out);
 }
 
 void firefox_free_tables(struct firefox_tables *tables) {

@@ -26,6 +26,9 @@ uint32_t firefox_add_string(struct firefox_tables *tables, uint32_t text);
 /* The tally's stack, with its name as the root. */
 uint32_t firefox_add_stack(struct firefox_tables *tables, const struct view *view, uint32_t tally);
 
-/* Appends the object that is the profile's `shared`. */
+/* Opens the object of a table, whose columns follow. */
+void firefox_begin_table(struct buffer *out, const char *name, size_t length);
+
+/* Appends the profile's `shared`. */
 void firefox_append_tables(struct buffer *out, const struct firefox_tables *tables, const struct view *view);
 void firefox_free_tables(struct firefox_tables *tables);

@@ -1,10 +1,9 @@
 #include "output/html/data.h"
 
-#include <inttypes.h>
-
 #include "base/clock.h"
 #include "base/map.h"
 #include "base/version.h"
+#include "output/json.h"
 
 /* A frame in the page is its function times FRAME_CODES plus its type. */
 enum {
@@ -49,45 +48,6 @@ static bool subset_has(const struct subset *subset, uint32_t id) {
     return subset->index_plus_one[id] != 0;
 }
 
-/* Begins a value or a field, with a comma unless it is the first. */
-static void separate(struct buffer *out) {
-    if (out->length > 0 && !strchr("[{:", out->bytes[out->length - 1]))
-        buffer_append_byte(out, ',');
-}
-
-static void put_field(struct buffer *out, const char *name, const char *raw_value) {
-    separate(out);
-    buffer_printf(out, "\"%s\":%s", name, raw_value);
-}
-
-static void put_number(struct buffer *out, int64_t number) {
-    separate(out);
-    buffer_printf(out, "%" PRId64, number);
-}
-
-static void put_number_field(struct buffer *out, const char *name, int64_t number) {
-    put_field(out, name, "");
-    put_number(out, number);
-}
-
-static void put_flag_field(struct buffer *out, const char *name, bool flag) {
-    put_field(out, name, flag ? "true" : "false");
-}
-
-static void put_text_field(struct buffer *out, const char *name, struct text text) {
-    put_field(out, name, "");
-    text_append_json(out, text);
-}
-
-static void put_string_field(struct buffer *out, const char *name, const char *string) {
-    put_text_field(out, name, text_of(string ? string : ""));
-}
-
-static void open_object(struct buffer *out) {
-    separate(out);
-    buffer_append_byte(out, '{');
-}
-
 /* Microseconds into the recording. */
 static int64_t page_time(const struct writer *writer, int64_t time) {
     const struct profile_info *info = &writer->profile->info;
@@ -108,68 +68,68 @@ static void put_recording(const struct writer *writer) {
     const struct view *view = writer->view;
     const struct profile_info *info = &writer->profile->info;
     struct buffer *out = writer->out;
-    put_string_field(out, "version", TAGENT_VERSION);
-    put_text_field(out, "program", program_of(info->java_command));
-    put_string_field(out, "jvm", info->jvm_version);
-    put_number_field(out, "pid", info->pid);
-    put_string_field(out, "event", view_setting(view).variant);
-    put_flag_field(out, "wall", event_types[view->event].detail == DETAIL_THREAD_STATE);
-    put_number_field(out, "interval", view_setting(view).interval);
-    put_number_field(out, "began", (info->start + info->epoch_offset) / NS_PER_MS);
-    put_number_field(out, "duration", page_time(writer, info->end));
+    json_string(out, "version", TAGENT_VERSION);
+    json_text(out, "program", program_of(info->java_command));
+    json_string(out, "jvm", info->jvm_version);
+    json_integer(out, "pid", info->pid);
+    json_string(out, "event", view_setting(view).variant);
+    json_flag(out, "wall", event_types[view->event].detail == DETAIL_THREAD_STATE);
+    json_integer(out, "interval", view_setting(view).interval);
+    json_integer(out, "began", (info->start + info->epoch_offset) / NS_PER_MS);
+    json_integer(out, "duration", page_time(writer, info->end));
 }
 
 static void put_options(const struct options *options, struct buffer *out) {
-    put_string_field(out, "title", options->title);
+    json_string(out, "title", options->title);
     /* In millionths, because printf writes a fraction in the program's locale. */
-    put_number_field(out, "minWidth", (int64_t)(options->minwidth * 1e4));
-    put_flag_field(out, "reverse", options->reverse);
-    put_flag_field(out, "threadRoots", options->threads);
-    put_flag_field(out, "total", options->total);
+    json_integer(out, "minWidth", (int64_t)(options->minwidth * 1e4));
+    json_flag(out, "reverse", options->reverse);
+    json_flag(out, "threadRoots", options->threads);
+    json_flag(out, "total", options->total);
 }
 
 static void put_losses(const struct writer *writer) {
     const struct profile *profile = writer->profile;
     struct buffer *out = writer->out;
-    put_number_field(out, "leftOut", (int64_t)writer->view->left_out);
-    put_number_field(out, "step", profile->timeline.step);
-    put_number_field(out, "pointsDropped", (int64_t)profile->timeline.dropped);
-    put_number_field(out, "spansDropped", (int64_t)profile->spans_dropped);
-    put_field(out, "losses", "[");
+    json_integer(out, "leftOut", (int64_t)writer->view->left_out);
+    json_integer(out, "step", profile->timeline.step);
+    json_integer(out, "pointsDropped", (int64_t)profile->timeline.dropped);
+    json_integer(out, "spansDropped", (int64_t)profile->spans_dropped);
+    json_begin_array(out, "losses");
     for (int i = 0; i < COUNTER_COUNT; i++) {
         if (!counter_info[i].is_loss || profile->info.counters[i] == 0)
             continue;
-        open_object(out);
-        put_string_field(out, "meaning", counter_info[i].meaning);
-        put_number_field(out, "count", (int64_t)profile->info.counters[i]);
-        buffer_append_byte(out, '}');
+        json_begin_object(out, NULL);
+        json_string(out, "meaning", counter_info[i].meaning);
+        json_integer(out, "count", (int64_t)profile->info.counters[i]);
+        json_end_object(out);
     }
-    buffer_append_byte(out, ']');
+    json_end_array(out);
 }
 
 static void put_tallies(struct writer *writer) {
     const struct profile *profile = writer->profile;
     struct buffer *out = writer->out;
-    put_field(out, "tallies", "[");
+    json_begin_array(out, "tallies");
     for (uint32_t id = 0; id < profile->tally_sums.count; id++) {
         if (!writer->view->kept[id])
             continue;
         const struct tally_key *key = profile_tally(profile, id);
         subset_index(&writer->tallies, id);
-        put_number(out, subset_index(&writer->labels, key->label));
-        put_number(out, subset_index(&writer->stacks, key->stack));
-        put_number(out, tally_state(key) == STATE_SLEEPING);
-        put_number(out, (int64_t)profile->tally_sums.items[id].count);
-        put_number(out, (int64_t)profile->tally_sums.items[id].value);
+        json_integer(out, NULL, subset_index(&writer->labels, key->label));
+        json_integer(out, NULL, subset_index(&writer->stacks, key->stack));
+        json_integer(out, NULL, tally_state(key) == STATE_SLEEPING);
+        json_integer(out, NULL, (int64_t)profile->tally_sums.items[id].count);
+        json_integer(out, NULL, (int64_t)profile->tally_sums.items[id].value);
     }
-    buffer_append_byte(out, ']');
+    json_end_array(out);
 }
 
 /* An instance is one original name on one thread. Its number tells it from the rest of its group without its text. */
 static void put_labels(struct writer *writer) {
     struct buffer *out = writer->out;
     struct interner instances = {0};
-    put_field(out, "labels", "[");
+    json_begin_array(out, "labels");
     for (uint32_t i = 0; i < writer->labels.count; i++) {
         const struct label *label = profile_label(writer->profile, writer->labels.ids[i]);
         const struct view_label *shown = &writer->view->labels[writer->labels.ids[i]];
@@ -177,11 +137,11 @@ static void put_labels(struct writer *writer) {
                          label->is_virtual ? label->virtual_id : label->thread};
         uint32_t instance = interner_add(&instances, key, sizeof key);
         out->failed |= instance == NO_ID;
-        put_number(out, subset_index(&writer->names, shown->name));
-        put_number(out, subset_index(&writer->threads, label->thread));
-        put_number(out, instance);
+        json_integer(out, NULL, subset_index(&writer->names, shown->name));
+        json_integer(out, NULL, subset_index(&writer->threads, label->thread));
+        json_integer(out, NULL, instance);
     }
-    buffer_append_byte(out, ']');
+    json_end_array(out);
     interner_free(&instances);
 }
 
@@ -195,35 +155,35 @@ static void put_names(const struct writer *writer) {
         [ORIGIN_PLACEHOLDER] = "placeholder",
     };
     struct buffer *out = writer->out;
-    put_field(out, "names", "[");
+    json_begin_array(out, "names");
     for (uint32_t i = 0; i < writer->names.count; i++) {
         const struct view_name *name = &writer->view->names.items[writer->names.ids[i]];
-        open_object(out);
-        put_text_field(out, "text", view_text(writer->view, name->text));
-        put_number_field(out, "tid", name->tid);
-        put_number_field(out, "samples", (int64_t)name->total.count);
-        put_string_field(out, "origin", origins[name->origin]);
-        put_flag_field(out, "grouped", name->is_grouped);
-        put_flag_field(out, "virtual", name->is_virtual);
-        buffer_append_byte(out, '}');
+        json_begin_object(out, NULL);
+        json_text(out, "text", view_text(writer->view, name->text));
+        json_integer(out, "tid", name->tid);
+        json_integer(out, "samples", (int64_t)name->total.count);
+        json_string(out, "origin", origins[name->origin]);
+        json_flag(out, "grouped", name->is_grouped);
+        json_flag(out, "virtual", name->is_virtual);
+        json_end_object(out);
     }
-    buffer_append_byte(out, ']');
+    json_end_array(out);
 }
 
 static void put_threads(const struct writer *writer) {
     const struct view *view = writer->view;
     struct buffer *out = writer->out;
-    put_field(out, "threads", "[");
+    json_begin_array(out, "threads");
     for (uint32_t i = 0; i < writer->threads.count; i++) {
         const struct profile_thread *thread = &writer->profile->threads.items[writer->threads.ids[i]];
-        open_object(out);
-        put_number_field(out, "tid", thread->tid);
-        put_text_field(out, "firstName", view_text(view, view->thread_texts[writer->threads.ids[i]]));
-        put_number_field(out, "start", page_time(writer, thread->start));
-        put_number_field(out, "end", page_time(writer, thread->end ? thread->end : INT64_MAX));
-        buffer_append_byte(out, '}');
+        json_begin_object(out, NULL);
+        json_integer(out, "tid", thread->tid);
+        json_text(out, "firstName", view_text(view, view->thread_texts[writer->threads.ids[i]]));
+        json_integer(out, "start", page_time(writer, thread->start));
+        json_integer(out, "end", page_time(writer, thread->end ? thread->end : INT64_MAX));
+        json_end_object(out);
     }
-    buffer_append_byte(out, ']');
+    json_end_array(out);
 }
 
 static uint32_t frame_code(struct writer *writer, uint32_t frame_id) {
@@ -250,62 +210,60 @@ static void put_stack(struct writer *writer, uint32_t index, struct map *forks) 
         node = *next >> 32;
         earlier = (uint32_t)*next;
     }
-    put_number(out, earlier);
-    put_number(out, (int64_t)(stack.depth - left));
-    put_number(out, (int64_t)left);
+    json_integer(out, NULL, earlier);
+    json_integer(out, NULL, (int64_t)(stack.depth - left));
+    json_integer(out, NULL, (int64_t)left);
     for (; left > 0; left--) {
         uint32_t code = frame_code(writer, stack.frames[left - 1]);
         uint64_t next = forks->count + 1;
         out->failed |= !map_put(forks, node << 32 | code, next << 32 | index);
         node = next;
-        put_number(out, code);
+        json_integer(out, NULL, code);
     }
 }
 
 static void put_stacks(struct writer *writer) {
     struct buffer *out = writer->out;
     struct map forks = {0};
-    put_field(out, "stacks", "[");
+    json_begin_array(out, "stacks");
     for (uint32_t i = 0; i < writer->stacks.count && !out->failed; i++)
         put_stack(writer, i, &forks);
-    buffer_append_byte(out, ']');
+    json_end_array(out);
     map_free(&forks);
 
-    put_field(out, "functions", "[");
-    for (uint32_t i = 0; i < writer->functions.count; i++) {
-        separate(out);
-        text_append_json(out, view_text(writer->view, writer->functions.ids[i]));
-    }
-    buffer_append_byte(out, ']');
+    json_begin_array(out, "functions");
+    for (uint32_t i = 0; i < writer->functions.count; i++)
+        json_text(out, NULL, view_text(writer->view, writer->functions.ids[i]));
+    json_end_array(out);
 }
 
 static void put_timeline(struct writer *writer) {
     const struct profile *profile = writer->profile;
     struct buffer *out = writer->out;
     int64_t previous = 0;
-    put_field(out, "points", "[");
+    json_begin_array(out, "points");
     for (size_t i = 0; i < profile->timeline.points.count; i++) {
         const struct timeline_point *point = &profile->timeline.points.items[i];
         if (!subset_has(&writer->tallies, point->tally))
             continue;
         int64_t time = page_time(writer, point->time);
-        put_number(out, time - previous);
-        put_number(out, subset_index(&writer->tallies, point->tally));
-        put_number(out, point->count);
+        json_integer(out, NULL, time - previous);
+        json_integer(out, NULL, subset_index(&writer->tallies, point->tally));
+        json_integer(out, NULL, point->count);
         previous = time;
     }
-    buffer_append_byte(out, ']');
+    json_end_array(out);
 
-    put_field(out, "spans", "[");
+    json_begin_array(out, "spans");
     for (size_t i = 0; i < profile->spans.count; i++) {
         const struct span *span = &profile->spans.items[i];
         if (!subset_has(&writer->labels, span->label))
             continue;
-        put_number(out, subset_index(&writer->labels, span->label));
-        put_number(out, page_time(writer, span->start));
-        put_number(out, page_time(writer, span->end));
+        json_integer(out, NULL, subset_index(&writer->labels, span->label));
+        json_integer(out, NULL, page_time(writer, span->start));
+        json_integer(out, NULL, page_time(writer, span->end));
     }
-    buffer_append_byte(out, ']');
+    json_end_array(out);
 }
 
 void html_write_data(const struct view *view, struct buffer *out) {
@@ -316,7 +274,7 @@ void html_write_data(const struct view *view, struct buffer *out) {
         subset_init(&writer.names, view->names.count) && subset_init(&writer.threads, profile->threads.count) &&
         subset_init(&writer.stacks, interner_count(&profile->stacks)) &&
         subset_init(&writer.functions, interner_count(&view->texts))) {
-        buffer_append_byte(out, '{');
+        json_begin_object(out, NULL);
         put_recording(&writer);
         put_options(view->options, out);
         put_losses(&writer);
@@ -327,7 +285,7 @@ void html_write_data(const struct view *view, struct buffer *out) {
         put_threads(&writer);
         put_stacks(&writer);
         put_timeline(&writer);
-        buffer_append_byte(out, '}');
+        json_end_object(out);
     } else {
         out->failed = true;
     }

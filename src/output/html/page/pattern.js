@@ -88,5 +88,6 @@ export function translatePattern(written) {
     const isOperator = /^(?:[$^.|()*+?{]|\\[bB])/.test(token);
     source += isOperator ? token.replace(/^\{,(?=\d)/, "{0,") : translateSet(token, anyCase);
   }
-  return new RegExp(source, "su");
+  // Without the look-behind, Chrome finds a \B between the two halves of an emoji.
+  return new RegExp(source.replaceAll("\\B", "(?<=^|.)\\B"), "su");
 }
