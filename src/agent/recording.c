@@ -88,6 +88,7 @@ bool recording_start(struct options *options, struct error *error) {
         file_names_advance(recorded);
         file_names_begin_loop();
     }
+    output_warn_of_omitted_events(recorded);
     state = RUNNING;
     started = clock_now();
     stop_due = schedule_next(recorded->timeout);

@@ -15,13 +15,14 @@
 /* clang-format off */
 #define EVENT_TABLE(X)                                                                                                 \
     X(CPU, cpu, "Sample CPU time, alone or beside another event. Alone it is `event=cpu`. Default: 10ms.",             \
-      .title = "CPU", .unit = UNIT_NANOSECONDS, .default_interval = 10 * NS_PER_MS,                                    \
+      .title = "CPU", .label = "CPU", .column = "CPU", .unit = UNIT_NANOSECONDS, .default_interval = 10 * NS_PER_MS,   \
       .jfr_type = "jdk.ExecutionSample",                                                                               \
       .variants = {{"itimer", "CPU time, by one timer for the process (the default)"},                                 \
                    {"ctimer", "CPU time, by a timer for each thread"},                                                 \
                    {"cpu", "CPU time, by perf's clock, down to 100us"}})                                               \
     X(WALL, wall, "Sample wall-clock time, alone or beside another event. Default: 50ms.",                             \
-      .title = "thread time", .unit = UNIT_NANOSECONDS, .default_interval = 50 * NS_PER_MS,                            \
+      .title = "thread time", .label = "wall time", .column = "Time", .unit = UNIT_NANOSECONDS,                        \
+      .default_interval = 50 * NS_PER_MS,                                                                              \
       .detail = DETAIL_THREAD_STATE, .jfr_type = "profiler.WallClockSample",                                           \
       .variants = {{"wall", "time on the clock, running or waiting"}})
 /* clang-format on */
@@ -62,7 +63,9 @@ struct event_variant {
 
 struct event_type {
     const char *name;
-    const char *title; /* of its values, as in "2 s of CPU" */
+    const char *title;  /* of its values, as in "2 s of CPU" */
+    const char *label;  /* beside the other events, as on the page's switch */
+    const char *column; /* above its values in a table */
     enum event_unit unit;
     int64_t default_interval;
     enum event_detail detail;

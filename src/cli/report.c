@@ -6,19 +6,23 @@
 #include "options/table.h"
 
 static bool refuse_recording_options(const struct options *options, struct error *error) {
-    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++)
-        if (row->section == SECTION_RECORDING && strcmp(row->name, "filter") != 0 && options_given(options, row->name))
+    for (const struct option_row *row = option_rows; row < option_rows + option_row_count; row++) {
+        bool picks = row->kind == OPTION_EVENTS || strcmp(row->name, "filter") == 0;
+        if (row->section == SECTION_RECORDING && !picks && options_given(options, row->name))
             return error_set(error, STATUS_BAD_OPTION, "--%s is for recording, not for report", row->name);
+    }
     return true;
 }
 
 bool action_report(struct request *request, struct error *error) {
     struct options *options = &request->options;
     options->threads |= !options_given(options, "threads"); /* names that the input has are kept */
-    struct name_filter *filter = NULL;
-    bool ok = refuse_recording_options(options, error) && sink_check(request, getpid(), error) &&
-              name_filter_new(&options->filter, &filter, error) &&
-              inputs_merge(request, filter, request->operands, (size_t)request->operand_count, error);
+    if (!refuse_recording_options(options, error) || !sink_check(request, getpid(), error))
+        return false;
+    struct name_filter *filter;
+    if (!name_filter_new(&options->filter, &filter, error))
+        return false;
+    bool ok = inputs_merge(request, filter, request->operands, (size_t)request->operand_count, error);
     name_filter_free(filter);
     return ok;
 }

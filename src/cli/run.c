@@ -16,6 +16,7 @@
 #include "cli/library.h"
 #include "cli/sink.h"
 #include "output/destination.h"
+#include "output/output.h"
 
 #define LARGEST_JFR ((size_t)4 << 30)
 
@@ -158,6 +159,9 @@ bool action_run(const struct request *request, int *exit_status, struct error *e
     struct process self;
     if (!sink_check(request, getpid(), error) || !process_open(&self, getpid(), error))
         return false;
+    /* The JVMs stream JFR, and do not know what it will be turned into. */
+    if (!file_per_jvm && (options->file || options->format != FORMAT_NONE))
+        output_warn_of_omitted_events(options);
     struct child_result result = {0};
     bool ok;
     if (file_per_jvm)

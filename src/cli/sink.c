@@ -60,6 +60,8 @@ bool sink_write_profile(const struct request *request, struct profile *profile, 
         options.format = FORMAT_SUMMARY;
         options.summary = OPTIONS_SUMMARY_NAMES;
     }
+    if (request->verb == VERB_RUN) /* these are the options of a recording that has ended by itself */
+        options.action = ACTION_START;
     LOCAL_BUFFER(content);
     if (!output_render(profile, &options, &content, error))
         return false;

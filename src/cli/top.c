@@ -36,12 +36,24 @@ static int screen_lines(void) {
     return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 0 ? size.ws_row : 24;
 }
 
+/* The summary has a section for each event, and all their headings begin alike. */
+static int count_sections(struct text summary) {
+    struct text rest = summary;
+    struct text program = text_cut(&rest, ':');
+    int count = 0;
+    while (summary.length > 0) {
+        struct text line = text_cut(&summary, '\n');
+        count += text_equals(text_cut(&line, ':'), program);
+    }
+    return MAX(count, 1);
+}
+
 static bool fetch_table(struct top *top, struct error *error) {
     LOCAL_BUFFER(command);
     buffer_printf(&command, "dump,quiet,watch=%" PRId64, top->token);
+    int rows = screen_lines() / count_sections(text_of_buffer(&top->table)) - LINES_AROUND_TABLE;
     if (top->request->options.format == FORMAT_NONE)
-        buffer_printf(&command, ",summary=%d",
-                      top->is_terminal ? MAX(screen_lines() - LINES_AROUND_TABLE, 1) : OPTIONS_SUMMARY_NAMES);
+        buffer_printf(&command, ",summary=%d", top->is_terminal ? MAX(rows, 1) : OPTIONS_SUMMARY_NAMES);
     if (!command_append_output(&command, top->client, top->request, error))
         return false;
     return client_command(top->client, buffer_string(&command), &top->table, error);

@@ -74,7 +74,9 @@ static void append_line(struct buffer *out, const struct view *view, const struc
 bool collapsed_write(const struct view *view, struct buffer *out) {
     struct traces traces;
     struct escaped_frames escaped = {0};
-    bool ok = traces_collect(&traces, view) && escape_frames(&escaped, view);
+    bool ok = traces_collect(&traces, view);
+    if (ok)
+        ok = escape_frames(&escaped, view);
     for (size_t i = 0; ok && i < traces.list.count; i++)
         append_line(out, view, &traces.list.items[i], &escaped);
     traces_free(&traces);

@@ -21,7 +21,7 @@ void json_string(struct buffer *out, const char *key, const char *string);
 /* Writes `thousandths` / 1000, which must not be negative, the same in every locale. */
 void json_thousandths(struct buffer *out, const char *key, int64_t thousandths);
 
-/* Constant text that is JSON already: a value, or without a key also whole members. */
+/* Text that is JSON already: a value, or without a key also whole members. */
 void json_constant(struct buffer *out, const char *key, const char *json);
 
 /* Puts what comes next on a line of its own. */

@@ -1,5 +1,7 @@
 #include "output/output.h"
 
+#include <stdio.h>
+
 #include "base/log.h"
 #include "output/collapsed.h"
 #include "output/firefox/firefox.h"
@@ -8,28 +10,86 @@
 #include "output/summary/summary.h"
 #include "profile/naming.h"
 
+struct event_names {
+    char text[16 * EVENT_COUNT];
+};
+
+/* `except` may be EVENT_COUNT. */
+static struct event_names names_of(const struct event_set *events, enum event except, const char *separator) {
+    struct event_names names = {""};
+    for (enum event event = 0; event < EVENT_COUNT; event++) {
+        size_t used = strlen(names.text);
+        if (events->of[event].is_on && event != except)
+            snprintf(names.text + used, sizeof names.text - used, "%s%s", used ? separator : "",
+                     event_types[event].name);
+    }
+    return names;
+}
+
+static bool omits_events(enum format format, const struct event_set *events) {
+    return (format == FORMAT_COLLAPSED || format == FORMAT_FIREFOX) && event_set_count(events) > 1;
+}
+
 bool output_check_options(const struct options *options, struct error *error) {
     if (options_format(options) == FORMAT_JFR && options->include.count + options->exclude.count > 0)
         log_warn("include and exclude do not apply to JFR; filter chooses threads for it");
-    struct naming *naming = options_check_extension(options, error) ? naming_new(options, error) : NULL;
+    if (!options_check_extension(options, error))
+        return false;
+    struct naming *naming = naming_new(options, error);
     naming_free(naming);
     return naming != NULL;
 }
 
-static bool write_view(const struct view *view, struct buffer *out, struct error *error) {
-    enum format format = options_format(view->options);
-    switch (format) {
-    case FORMAT_COLLAPSED:
-        return collapsed_write(view, out) || error_no_memory(error);
+void output_warn_of_omitted_events(const struct options *options) {
+    const struct event_set *events = &options->events;
+    if (omits_events(options_format(options), events))
+        log_warn(
+            "a %s file holds one event, so it will have %s and not %s. The summary, .html and .jfr files hold all, "
+            "and 'tagent report -e EVENT' converts any event of a .jfr file",
+            format_extension(options_format(options)), event_types[events->main].name,
+            names_of(events, events->main, " or ").text);
+}
+
+/* A recording that ends by itself had its warning at the start, and nobody can ask for its other events any more. */
+static void tell_of_omitted_events(const struct options *options, const struct event_set *events) {
+    bool ends_by_itself = options->action == ACTION_START || options->action == ACTION_RESUME ||
+                          (options->action == ACTION_STOP && !options_given(options, "stop"));
+    if (omits_events(options_format(options), events) && !ends_by_itself)
+        log_info("a %s file holds one event, so this one has %s; report or dump with -e %s (event=%s) writes the rest",
+                 format_extension(options_format(options)), event_types[events->main].name,
+                 names_of(events, events->main, "|").text, names_of(events, events->main, "|").text);
+}
+
+static bool pick_events(struct profile *profile, const struct event_set *wanted, struct error *error) {
+    struct event_set *events = &profile->info.events;
+    if (event_set_count(events) == 0)
+        return error_set(error, STATUS_BAD_OPTION, "cannot pick an event: collapsed files do not tell theirs");
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        if (wanted->of[event].is_on && !events->of[event].is_on)
+            return error_set(error, STATUS_BAD_OPTION, "the recording has no %s event, only %s",
+                             event_types[event].name, names_of(events, EVENT_COUNT, " and ").text);
+    events->main = wanted->main;
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        if (!wanted->of[event].is_on)
+            events->of[event] = (struct event_setting){0};
+    for (uint32_t tally = 0; tally < profile->tally_sums.count; tally++)
+        if (!wanted->of[profile_tally(profile, tally)->event].is_on)
+            profile->tally_sums.items[tally] = (struct tally_sum){0};
+    return true;
+}
+
+/* False when memory ran out. */
+static bool write_view(struct view *view, struct buffer *out) {
+    switch (options_format(view->options)) {
     case FORMAT_SUMMARY:
-        return summary_write(view, out) || error_no_memory(error);
+        return summary_write(view, out);
     case FORMAT_HTML:
         html_write(view, out);
         return true;
     case FORMAT_FIREFOX:
-        return firefox_write(view, out, error);
+        return firefox_write(view, out);
     default:
-        return error_set(error, STATUS_BAD_OPTION, "cannot write %s files", format_extension(format));
+        return collapsed_write(view, out);
     }
 }
 
@@ -39,15 +99,20 @@ bool output_render(struct profile *profile, const struct options *options, struc
     if ((format == FORMAT_JFR || format == FORMAT_FIREFOX) && !has_times)
         return error_set(error, STATUS_BAD_OPTION, "a %s file needs times, which collapsed files lack",
                          format_extension(format));
+    if (options_name_events(options) && !pick_events(profile, &options->events, error))
+        return false;
     if (format == FORMAT_JFR)
         return jfr_write(profile, options, out, error);
     struct view view;
-    if (!view_open(&view, profile, options, profile->info.events.main, error))
+    if (!view_open(&view, profile, options, error))
         return false;
     if (view.groups_missed && !options->watch)
         log_warn("no group matched a name: a rule is REGEX or REGEX=>TEMPLATE, and letter case counts");
+    tell_of_omitted_events(options, &profile->info.events);
     timeline_sort(&profile->timeline);
-    bool ok = write_view(&view, out, error) && (!out->failed || error_no_memory(error));
+    bool written = write_view(&view, out);
     view_close(&view);
-    return ok;
+    if (!written || out->failed)
+        return error_no_memory(error);
+    return true;
 }

@@ -7,5 +7,11 @@
 /* Finds bad groups, patterns and rules files before anything is recorded. */
 bool output_check_options(const struct options *options, struct error *error);
 
-/* Appends to `out`. The profile is the caller's own copy: its timeline gets sorted, and labels may be added. */
+/* For the start of a recording, while it can still be helped: warns if the format will not hold all of its events. */
+void output_warn_of_omitted_events(const struct options *options);
+
+/*
+ * Appends to `out` the events that the options name, or else all. The profile is the caller's own copy: it loses the
+ * other events, its timeline gets sorted, and labels may be added.
+ */
 bool output_render(struct profile *profile, const struct options *options, struct buffer *out, struct error *error);

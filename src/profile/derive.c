@@ -75,8 +75,9 @@ static bool observe(struct deriver *deriver, const struct rules *rules, const st
         narrow(&deriver->agreements.items[*index], rules, profile, stack);
         return true;
     }
-    return ARRAY_PUSH(&deriver->agreements, (struct agreement){tally->stack, (uint32_t)stack.depth, false}) &&
-           map_put(&deriver->agreement_of_label, tally->label, deriver->agreements.count - 1);
+    if (!ARRAY_PUSH(&deriver->agreements, (struct agreement){tally->stack, (uint32_t)stack.depth, false}))
+        return false;
+    return map_put(&deriver->agreement_of_label, tally->label, deriver->agreements.count - 1);
 }
 
 bool deriver_label(struct deriver *deriver, const struct rules *rules, const struct profile *profile, uint32_t label,

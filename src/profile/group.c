@@ -133,7 +133,9 @@ static bool compile(struct group *group, struct text rule, struct error *error) 
     if (!has_template && pattern.length == 4 && strncasecmp(pattern.bytes, "auto", 4) == 0)
         return true;
     group->regex = regex_compile(pattern, error);
-    return group->regex && (!has_template || check_template(group, error));
+    if (group->regex && has_template)
+        return check_template(group, error);
+    return group->regex != NULL;
 }
 
 bool group_compile(struct group *group, struct text rule, struct error *error) {

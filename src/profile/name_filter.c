@@ -29,8 +29,9 @@ static bool parse_tids(struct choice *choice, struct error *error) {
         return true;
     choice->first_tid = strtol(text, NULL, 10);
     choice->last_tid = last_digits > 0 ? strtol(text + first_digits + 1, NULL, 10) : choice->first_tid;
-    return choice->first_tid <= choice->last_tid ||
-           error_set(error, STATUS_BAD_OPTION, "filter=%.100s: the range of tids ends before it begins", text);
+    if (choice->first_tid > choice->last_tid)
+        return error_set(error, STATUS_BAD_OPTION, "filter=%.100s: the range of tids ends before it begins", text);
+    return true;
 }
 
 static bool parse_choice(const char *written, struct choice *choice, struct error *error) {
@@ -41,7 +42,9 @@ static bool parse_choice(const char *written, struct choice *choice, struct erro
     if (pattern.length > LONGEST_PATTERN)
         return error_set(error, STATUS_BAD_OPTION, "a filter is longer than %d bytes", LONGEST_PATTERN);
     choice->pattern = strndup(pattern.bytes, pattern.length);
-    return choice->pattern ? parse_tids(choice, error) : error_no_memory(error);
+    if (!choice->pattern)
+        return error_no_memory(error);
+    return parse_tids(choice, error);
 }
 
 bool name_filter_new(const struct option_list *patterns, struct name_filter **filter, struct error *error) {

@@ -12,7 +12,9 @@ struct naming {
 
 struct naming *naming_new(const struct options *options, struct error *error) {
     struct naming *naming = calloc(1, sizeof *naming);
-    if (naming ? rules_load(&naming->rules, options, error) : error_no_memory(error)) {
+    if (!naming) {
+        (void)error_no_memory(error);
+    } else if (rules_load(&naming->rules, options, error)) {
         naming->notid = options->notid;
         return naming;
     }
@@ -87,5 +89,7 @@ bool naming_show(struct naming *naming, const struct profile *profile, uint32_t 
     if (record->origin == ORIGIN_INHERITED && !derive(naming, profile, label, shown))
         return false;
     /* A placeholder reports that a name is missing, which no group may hide. */
-    return record->origin == ORIGIN_PLACEHOLDER || apply_groups(naming, shown);
+    if (record->origin == ORIGIN_PLACEHOLDER)
+        return true;
+    return apply_groups(naming, shown);
 }

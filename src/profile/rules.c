@@ -16,43 +16,6 @@ static bool is_blank(char c) {
     return c == ' ' || c == '\t';
 }
 
-static bool add_group(struct rules *rules, struct text rule, struct error *error) {
-    if (!ARRAY_RESERVE(&rules->groups, rules->groups.count + 1))
-        return error_no_memory(error);
-    if (!group_compile(&rules->groups.items[rules->groups.count], rule, error))
-        return false;
-    const struct regex *regex = rules->groups.items[rules->groups.count++].regex;
-    rules->steps += regex ? regex_size(regex) : 0;
-    return rules->steps <= RULES_MAX_STEPS ||
-           refuse(error, "the groups together have more than %d steps; use + or * for large counts", RULES_MAX_STEPS);
-}
-
-static bool add_label_rule(struct rules *rules, bool is_symbol, struct text body, struct error *error) {
-    struct label_rule rule = {.is_symbol = is_symbol};
-    rule_split(body, &rule.pattern, &rule.label);
-    if (rule.pattern.length == 0 || rule.label.length == 0)
-        return refuse(error, "expected '%s PATTERN => LABEL'", is_symbol ? "symbol" : "library");
-    if (rule.pattern.length > MAX_PART_LENGTH || rule.label.length > MAX_PART_LENGTH)
-        return refuse(error, "a pattern or label is longer than %d bytes", MAX_PART_LENGTH);
-    if (!is_symbol && memchr(rule.pattern.bytes, '/', rule.pattern.length))
-        return refuse(error, "give the library's file name without its folder");
-    return ARRAY_PUSH(&rules->labels, rule) || error_no_memory(error);
-}
-
-/* Also passes the `=` or `:` of a rule that was copied from an option. */
-static bool take_keyword(struct text *line, const char *keyword) {
-    size_t length = strlen(keyword);
-    if (line->length < length || strncasecmp(line->bytes, keyword, length) != 0)
-        return false;
-    struct text rest = text_from(*line, length);
-    if (rest.length > 0 && !is_blank(rest.bytes[0]) && rest.bytes[0] != '=' && rest.bytes[0] != ':')
-        return false;
-    struct text body = text_trim(rest);
-    bool has_separator = (text_starts_with(body, "=") && !text_starts_with(body, "=>")) || text_starts_with(rest, ":");
-    *line = text_trim(text_from(body, has_separator));
-    return true;
-}
-
 static bool is_quoted(struct text text) {
     return text.length >= 2 && (text.bytes[0] == '"' || text.bytes[0] == '\'') &&
            text.bytes[text.length - 1] == text.bytes[0];
@@ -68,6 +31,49 @@ static bool check_body(struct text body, struct error *error) {
     rule_split(body, &left, &right);
     if (is_quoted(body) || is_quoted(left) || is_quoted(right))
         return refuse(error, "leave out the quotes; in a regular expression, write [\"] to match one");
+    return true;
+}
+
+static bool add_group(struct rules *rules, struct text rule, struct error *error) {
+    if (!ARRAY_RESERVE(&rules->groups, rules->groups.count + 1))
+        return error_no_memory(error);
+    if (!group_compile(&rules->groups.items[rules->groups.count], rule, error))
+        return false;
+    const struct regex *regex = rules->groups.items[rules->groups.count++].regex;
+    rules->steps += regex ? regex_size(regex) : 0;
+    if (rules->steps > RULES_MAX_STEPS)
+        return refuse(error, "the groups together have more than %d steps; use + or * for large counts",
+                      RULES_MAX_STEPS);
+    return true;
+}
+
+static bool add_label_rule(struct rules *rules, bool is_symbol, struct text body, struct error *error) {
+    if (!check_body(body, error))
+        return false;
+    struct label_rule rule = {.is_symbol = is_symbol};
+    rule_split(body, &rule.pattern, &rule.label);
+    if (rule.pattern.length == 0 || rule.label.length == 0)
+        return refuse(error, "expected '%s PATTERN => LABEL'", is_symbol ? "symbol" : "library");
+    if (rule.pattern.length > MAX_PART_LENGTH || rule.label.length > MAX_PART_LENGTH)
+        return refuse(error, "a pattern or label is longer than %d bytes", MAX_PART_LENGTH);
+    if (!is_symbol && memchr(rule.pattern.bytes, '/', rule.pattern.length))
+        return refuse(error, "give the library's file name without its folder");
+    if (!ARRAY_PUSH(&rules->labels, rule))
+        return error_no_memory(error);
+    return true;
+}
+
+/* Also passes the `=` or `:` of a rule that was copied from an option. */
+static bool take_keyword(struct text *line, const char *keyword) {
+    size_t length = strlen(keyword);
+    if (line->length < length || strncasecmp(line->bytes, keyword, length) != 0)
+        return false;
+    struct text rest = text_from(*line, length);
+    if (rest.length > 0 && !is_blank(rest.bytes[0]) && rest.bytes[0] != '=' && rest.bytes[0] != ':')
+        return false;
+    struct text body = text_trim(rest);
+    bool has_separator = (text_starts_with(body, "=") && !text_starts_with(body, "=>")) || text_starts_with(rest, ":");
+    *line = text_trim(text_from(body, has_separator));
     return true;
 }
 
@@ -88,11 +94,15 @@ static bool parse_line(struct rules *rules, struct text line, struct error *erro
         return true;
     if (memmem(line.bytes, line.length, "\xc2\xa0", 2))
         return refuse(error, "there is a no-break space; type a plain one, or \\u00a0 in a regular expression");
-    if (take_keyword(&line, "group"))
-        return check_body(line, error) && add_group(rules, line, error);
-    bool is_symbol = take_keyword(&line, "symbol");
-    if (is_symbol || take_keyword(&line, "library"))
-        return check_body(line, error) && add_label_rule(rules, is_symbol, line, error);
+    if (take_keyword(&line, "symbol"))
+        return add_label_rule(rules, true, line, error);
+    if (take_keyword(&line, "library"))
+        return add_label_rule(rules, false, line, error);
+    if (take_keyword(&line, "group")) {
+        if (!check_body(line, error))
+            return false;
+        return add_group(rules, line, error);
+    }
     line = text_prefix(line, 60);
     return refuse(error, "a rule starts with group, library or symbol, but this is '%.*s'", (int)line.length,
                   line.bytes);
@@ -122,8 +132,9 @@ static bool load(struct rules *rules, const struct options *options, struct erro
     for (int i = 0; i < options->group.count; i++)
         if (!add_group(rules, text_cut(&rest, '\0'), error))
             return false;
-    return parse_file(rules, options->rules, rest, error) &&
-           parse_file(rules, "shipped.rules", (struct text){shipped_rules, EMBEDDED_SIZE(shipped_rules)}, error);
+    if (!parse_file(rules, options->rules, rest, error))
+        return false;
+    return parse_file(rules, "shipped.rules", (struct text){shipped_rules, EMBEDDED_SIZE(shipped_rules)}, error);
 }
 
 bool rules_load(struct rules *rules, const struct options *options, struct error *error) {

@@ -34,8 +34,10 @@ static void build_key(struct buffer *key, const struct view *view, uint32_t tall
 }
 
 static bool add_tally(struct traces *traces, const struct buffer *key, struct tally_sum sum) {
-    uint32_t id = key->failed ? NO_ID : interner_add(&traces->keys, key->bytes, key->length);
-    if (id == NO_ID || (id == traces->list.count && !ARRAY_PUSH(&traces->list, (struct trace){0})))
+    uint32_t id = interner_add(&traces->keys, buffer_string(key), key->length);
+    if (key->failed || id == NO_ID)
+        return false;
+    if (id == traces->list.count && !ARRAY_PUSH(&traces->list, (struct trace){0}))
         return false;
     tally_sum_add(&traces->list.items[id].sum, sum);
     return true;

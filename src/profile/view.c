@@ -27,7 +27,9 @@ static bool add_text(struct view *view, struct text text, uint32_t *id) {
 }
 
 static bool add_built_text(struct builder *builder, uint32_t *id) {
-    return !builder->text.failed && add_text(builder->view, text_of_buffer(&builder->text), id);
+    if (builder->text.failed)
+        return false;
+    return add_text(builder->view, text_of_buffer(&builder->text), id);
 }
 
 static bool any_matches(const struct option_list *patterns, struct text text) {
@@ -46,8 +48,9 @@ static bool add_label(struct builder *builder, uint32_t label) {
     struct view *view = builder->view;
     struct shown_name shown;
     struct view_name name = {0};
-    if (!naming_show(builder->naming, view->profile, label, &shown) || !add_text(view, shown.text, &name.text) ||
-        !add_text(view, shown.ungrouped, &view->labels[label].ungrouped))
+    if (!naming_show(builder->naming, view->profile, label, &shown))
+        return false;
+    if (!add_text(view, shown.text, &name.text) || !add_text(view, shown.ungrouped, &view->labels[label].ungrouped))
         return false;
     name.tid = shown.tid;
     name.origin = shown.origin;
@@ -58,7 +61,11 @@ static bool add_label(struct builder *builder, uint32_t label) {
     uint64_t key = (uint64_t)name.text << 32 | (view_name_is_absent(view, &name) ? UINT32_MAX : (uint32_t)name.tid);
     const uint64_t *known = map_find(&builder->name_of_key, key);
     view->labels[label].name = (uint32_t)(known ? *known : view->names.count);
-    return known || (map_put(&builder->name_of_key, key, view->names.count) && ARRAY_PUSH(&view->names, name));
+    if (known)
+        return true;
+    if (!map_put(&builder->name_of_key, key, view->names.count))
+        return false;
+    return ARRAY_PUSH(&view->names, name);
 }
 
 static bool add_thread_texts(struct builder *builder) {
@@ -172,46 +179,66 @@ static bool passes_patterns(const struct builder *builder, const struct tally_ke
     return !(found & EXCLUDED) && (found & INCLUDED || builder->view->options->include.count == 0);
 }
 
-static void keep_tallies(const struct builder *builder) {
-    struct view *view = builder->view;
+void view_show_event(struct view *view, enum event event) {
+    view->event = event;
+    view->total = (struct tally_sum){0};
+    view->left_out = 0;
+    for (size_t i = 0; i < view->names.count; i++)
+        view->names.items[i].total = (struct tally_sum){0};
     for (uint32_t id = 0; id < interner_count(&view->profile->tallies); id++) {
-        const struct tally_key *tally = profile_tally(view->profile, id);
         struct tally_sum sum = view->profile->tally_sums.items[id];
-        if (sum.count == 0 || tally->event != view->event)
-            continue;
-        view->kept[id] = passes_patterns(builder, tally);
+        bool is_of_event = sum.count > 0 && profile_tally(view->profile, id)->event == event;
+        view->kept[id] = is_of_event && view->passes[id];
         if (view->kept[id]) {
             tally_sum_add(&view->total, sum);
             tally_sum_add(&view->names.items[view_name_of_tally(view, id)].total, sum);
-        } else {
+        } else if (is_of_event) {
             view->left_out += sum.count;
         }
     }
 }
 
-bool view_open(struct view *view, const struct profile *profile, const struct options *options, enum event event,
-               struct error *error) {
-    *view = (struct view){.profile = profile, .options = options, .event = event};
-    struct builder builder = {.view = view, .naming = naming_new(options, error)};
-    if (!builder.naming)
-        return false;
+static bool build(struct builder *builder) {
+    struct view *view = builder->view;
+    const struct profile *profile = view->profile;
     view->labels = calloc(interner_count(&profile->labels), sizeof *view->labels);
     view->thread_texts = calloc(profile->threads.count, sizeof *view->thread_texts);
     view->function_texts = calloc(interner_count(&profile->functions), sizeof *view->function_texts);
     view->frame_texts = calloc(interner_count(&profile->frames), sizeof *view->frame_texts);
+    view->passes = calloc(interner_count(&profile->tallies), sizeof *view->passes);
     view->kept = calloc(interner_count(&profile->tallies), sizeof *view->kept);
-    bool ok = view->labels && view->thread_texts && view->function_texts && view->frame_texts && view->kept &&
-              add_texts(&builder) && match_patterns(&builder);
-    if (ok)
-        keep_tallies(&builder);
-    else
-        view_close(view);
+    if (!view->labels || !view->thread_texts || !view->function_texts || !view->frame_texts || !view->passes ||
+        !view->kept)
+        return false;
+    if (!add_texts(builder) || !match_patterns(builder))
+        return false;
+    for (uint32_t id = 0; id < interner_count(&profile->tallies); id++)
+        view->passes[id] = passes_patterns(builder, profile_tally(profile, id));
+
+    const struct event_set *events = &profile->info.events;
+    view->events[view->event_count++] = events->main;
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        if (events->of[event].is_on && event != events->main)
+            view->events[view->event_count++] = event;
+    view_show_event(view, events->main);
+    return true;
+}
+
+bool view_open(struct view *view, const struct profile *profile, const struct options *options, struct error *error) {
+    *view = (struct view){.profile = profile, .options = options};
+    struct builder builder = {.view = view, .naming = naming_new(options, error)};
+    if (!builder.naming)
+        return false;
+    bool ok = build(&builder);
     naming_free(builder.naming);
     buffer_free(&builder.text);
     map_free(&builder.name_of_key);
     free(builder.label_matches);
     free(builder.frame_matches);
-    return ok || error_no_memory(error);
+    if (ok)
+        return true;
+    view_close(view);
+    return error_no_memory(error);
 }
 
 void view_close(struct view *view) {
@@ -221,6 +248,7 @@ void view_close(struct view *view) {
     free(view->thread_texts);
     free(view->function_texts);
     free(view->frame_texts);
+    free(view->passes);
     free(view->kept);
     *view = (struct view){0};
 }

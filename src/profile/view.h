@@ -1,5 +1,6 @@
 /*
  * A profile seen through the output options, so that every format shows the same names, frames and counts.
+ * It shows one of the profile's events at a time. Names, texts and their ids are the same for all of them.
  * A view borrows its profile and options, which must not change while it is open. Its texts are raw: each format
  * escapes them. Equal texts have equal ids. One thread at a time, not the handler.
  */
@@ -27,23 +28,28 @@ struct view_label {
 struct view {
     const struct profile *profile;
     const struct options *options;
-    enum event event;
+    enum event events[EVENT_COUNT]; /* the profile's, the main one first */
+    int event_count;                /* 1 also for a profile that does not tell its event */
+    enum event event;               /* the one that is shown */
     struct interner texts;
     ARRAY(struct view_name) names;
     struct view_label *labels; /* by label id */
     uint32_t *thread_texts;    /* by thread id: its first name, after derived labels and groups */
     uint32_t *function_texts;  /* by function id: under simple, dot, sig, norm and lib */
     uint32_t *frame_texts;     /* by frame id: the same, with the mark of `ann` */
+    bool *passes;              /* by tally id: include and exclude let it through */
     bool *kept;                /* by tally id: has samples, is of the event and passes include and exclude */
     struct tally_sum total;    /* of the kept tallies */
     uint64_t left_out;         /* samples of the event that include and exclude removed */
     bool groups_missed;        /* there are names and groups, and none matched */
 };
 
-/* Nothing needs closing after a failure. */
-bool view_open(struct view *view, const struct profile *profile, const struct options *options, enum event event,
-               struct error *error);
+/* It shows the main event. Nothing needs closing after a failure. */
+bool view_open(struct view *view, const struct profile *profile, const struct options *options, struct error *error);
 void view_close(struct view *view);
+
+/* Changes `kept`, `left_out` and the totals. */
+void view_show_event(struct view *view, enum event event);
 
 static inline struct text view_text(const struct view *view, uint32_t id) {
     return interner_text(&view->texts, id);

@@ -12,6 +12,7 @@
 static struct profile *profile;
 static ARRAY(uint32_t) stack_ids;
 static char *fields;
+static enum event event;
 
 static struct text next_text(void) {
     static struct buffer unescaped;
@@ -26,14 +27,18 @@ static int64_t next_number(void) {
 
 static void read_info(void) {
     struct profile_info *info = &profile->info;
-    enum event event = (enum event)next_number();
-    int64_t interval = next_number();
-    if (interval > 0)
-        event_set_add(&info->events, event, event_types[event].variants[0].name, interval);
     info->start = START;
     info->end = START + next_number();
     info->counters[COUNTER_DROPPED_RING_FULL] = (uint64_t)next_number();
     info->java_command = "/opt/shop/shop.jar --password=hunter2";
+}
+
+/* The samples that follow are of this event. */
+static void read_event(void) {
+    event = (enum event)next_number();
+    int64_t interval = next_number();
+    if (interval > 0)
+        event_set_add(&profile->info.events, event, event_types[event].variants[0].name, interval);
 }
 
 static void read_thread(void) {
@@ -69,7 +74,7 @@ static bool read_stack(void) {
 
 /* One each interval from the given time. Without an interval they have no times, as those of a collapsed file. */
 static bool read_samples(void) {
-    struct tally_key key = {.event = profile->info.events.main};
+    struct tally_key key = {.event = event};
     key.label = (uint32_t)next_number();
     size_t stack = (size_t)next_number() - 1;
     if (stack >= stack_ids.count)
@@ -98,6 +103,8 @@ static bool run_command(const char *command) {
         return read_samples();
     if (strcmp(command, "info") == 0)
         read_info();
+    else if (strcmp(command, "event") == 0)
+        read_event();
     else if (strcmp(command, "thread") == 0)
         read_thread();
     else if (strcmp(command, "label") == 0)

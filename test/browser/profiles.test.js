@@ -95,6 +95,35 @@ test("an empty profile says so", async () => {
   assert.deepEqual(await rows("Name"), []);
 });
 
+test("a switch shows each event, and keeps the grouping and the range", async () => {
+  const recording = new Recording()
+    .task(1, "job 1", [["compute", 100]])
+    .task(1, "job 2", [["compute", 100]])
+    .event({ wall: true, interval: 50 })
+    .task(1, "job 1", [["compute", 20]])
+    .task(1, "job 2", [["compute", 20]])
+    .task(2, "idle 1", [["park", 40, "sleeping"]]);
+  await open(recording.render("flamegraph"));
+  await groupBy("auto");
+  assert.deepEqual(await rows("Name", "CPU", "Samples"), [["job *", "2 s", "200"]]);
+  await dragOver("overview", 0, 0.5);
+  const range = await textOf("#chosen-range");
+  await page.getByRole("button", { name: "wall time" }).click();
+  assert.equal(await textOf("#chosen-range"), range);
+  assert.match(await textOf("#facts"), /^80 sampleswall every 50 ms/);
+  assert.deepEqual((await rows("Name", "Time", "Running", "Samples")).sort(), [
+    ["idle *", "1 s", "0.0%", "20"],
+    ["job *", "1 s", "100.0%", "20"],
+  ]);
+  await page.selectOption("#state", "sleeping");
+  await page.locator("#events").getByText("CPU").click();
+  assert.equal(await textOf("#chosen-total"), "100 samples, 1 s CPU");
+
+  await open(recording.render("flamegraph,event=wall"));
+  assert.ok(await page.isHidden("#events"));
+  assert.equal(await textOf("#chosen-total"), "80 samples, 4 s wall time");
+});
+
 test("a wall-clock profile tells running from sleeping", async () => {
   const recording = new Recording({ wall: true }).task(1, "request", [
     ["serve;render", 25],

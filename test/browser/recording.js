@@ -36,7 +36,16 @@ export class Recording {
 
   /** The interval is in milliseconds; 0 gives a profile without times. */
   constructor({ interval = 10, wall = false, dropped = 0 } = {}) {
-    this.#info = { interval, wall, dropped };
+    this.#info = { interval, dropped };
+    this.event({ interval, wall });
+  }
+
+  /** The tasks that follow are sampled by this event, from the recording's start. */
+  event({ interval = 10, wall = false }) {
+    this.#info.interval = interval;
+    this.#lines.push(["event", Number(wall), interval * MS].join("\t"));
+    for (const thread of this.#threads.values()) thread.time = 0;
+    return this;
   }
 
   /**
@@ -71,9 +80,9 @@ export class Recording {
 
   /** @param {string} options as the agent takes them */
   render(options) {
-    const { wall, interval, dropped } = this.#info;
+    const { dropped } = this.#info;
     const end = Math.max(0, ...[...this.#threads.values()].map((thread) => thread.time));
-    const input = [["info", Number(wall), interval * MS, end, dropped].join("\t"), ...this.#lines, ""].join("\n");
+    const input = [["info", end, dropped].join("\t"), ...this.#lines, ""].join("\n");
     return execFileSync(path.join(BUILD, "test/make_report"), [options], {
       input,
       encoding: "utf8",

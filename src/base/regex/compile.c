@@ -98,8 +98,9 @@ static bool insert(struct parser *parser, int32_t at, struct regex_instruction i
 }
 
 static bool add_range(struct parser *parser, int32_t low, int32_t high) {
-    return low > high || ARRAY_PUSH(&parser->regex->ranges, (struct regex_range){low, high}) ||
-           error_no_memory(parser->error);
+    if (low <= high && !ARRAY_PUSH(&parser->regex->ranges, (struct regex_range){low, high}))
+        return error_no_memory(parser->error);
+    return true;
 }
 
 static bool add_named_set(struct parser *parser, struct text bounds, bool inverted) {
@@ -107,11 +108,13 @@ static bool add_named_set(struct parser *parser, struct text bounds, bool invert
     for (size_t i = 0; i < bounds.length; i += 2) {
         int32_t low = (uint8_t)bounds.bytes[i];
         int32_t high = (uint8_t)bounds.bytes[i + 1];
-        if (!(inverted ? add_range(parser, next, low - 1) : add_range(parser, low, high)))
+        if (!add_range(parser, inverted ? next : low, inverted ? low - 1 : high))
             return false;
         next = high + 1;
     }
-    return !inverted || add_range(parser, next, LAST_CHARACTER);
+    if (inverted)
+        return add_range(parser, next, LAST_CHARACTER);
+    return true;
 }
 
 static bool parse_hex(struct parser *parser, int digits, int32_t *c) {
@@ -181,7 +184,8 @@ static bool parse_set(struct parser *parser) {
         if (low == NAMED_SET)
             continue;
         int32_t high = low;
-        if (!looking_at(parser, "-]") && take(parser, "-") && !parse_set_member(parser, &high))
+        bool is_range = !looking_at(parser, "-]") && take(parser, "-");
+        if (is_range && !parse_set_member(parser, &high))
             return false;
         if (high < low)
             return refuse(parser, "a range in [ ] runs backwards or ends in a class; put a plain - last");
@@ -191,21 +195,29 @@ static bool parse_set(struct parser *parser) {
     return true;
 }
 
+static bool parse_character(struct parser *parser) {
+    int32_t c = take_character(parser);
+    if (c == '\\' && !parse_escape(parser, &c))
+        return false;
+    if (c == NAMED_SET)
+        return true;
+    return add_range(parser, c, c);
+}
+
 static bool parse_atom(struct parser *parser) {
     int32_t first_range = (int32_t)parser->regex->ranges.count;
     enum regex_op op = OP_SET;
-    bool ok = true;
     if (take(parser, ".")) {
         op = OP_NOT_SET;
     } else if (take(parser, "[")) {
         op = take(parser, "^") ? OP_NOT_SET : OP_SET;
-        ok = parse_set(parser);
-    } else {
-        int32_t c = take_character(parser);
-        ok = (c != '\\' || parse_escape(parser, &c)) && (c == NAMED_SET || add_range(parser, c, c));
+        if (!parse_set(parser))
+            return false;
+    } else if (!parse_character(parser)) {
+        return false;
     }
     parser->atom = here(parser);
-    return ok && emit(parser, op, first_range, (int32_t)parser->regex->ranges.count);
+    return emit(parser, op, first_range, (int32_t)parser->regex->ranges.count);
 }
 
 static int take_count(struct parser *parser, int absent) {
@@ -213,16 +225,6 @@ static int take_count(struct parser *parser, int absent) {
     for (int digit; (digit = take_digit(parser, 10)) >= 0;)
         count = MIN(MAX(count, 0) * 10 + digit, 10 * REGEX_MAX_SIZE);
     return count;
-}
-
-/* After the opening brace. */
-static bool parse_counts(struct parser *parser, int *min, int *max) {
-    int first = take_count(parser, UNBOUNDED);
-    *min = MAX(first, 0);
-    *max = take(parser, ",") ? take_count(parser, UNBOUNDED) : first;
-    if (!take(parser, "}") || (first == UNBOUNDED && *max == UNBOUNDED) || (*max != UNBOUNDED && *max < *min))
-        return refuse(parser, "a { must start a count such as {2} or {2,5}; write \\{ for the character");
-    return true;
 }
 
 static struct regex_instruction split(int32_t more, int32_t done, bool lazy) {
@@ -257,6 +259,17 @@ static bool repeat_atom(struct parser *parser, int min, int max) {
     return true;
 }
 
+/* After the opening brace. */
+static bool parse_counted_repeat(struct parser *parser) {
+    int min = take_count(parser, UNBOUNDED);
+    int max = min;
+    if (take(parser, ","))
+        max = take_count(parser, UNBOUNDED);
+    if (!take(parser, "}") || (min == UNBOUNDED && max == UNBOUNDED) || (max != UNBOUNDED && max < min))
+        return refuse(parser, "a { must start a count such as {2} or {2,5}; write \\{ for the character");
+    return repeat_atom(parser, MAX(min, 0), max);
+}
+
 static bool open_group(struct parser *parser, int number) {
     if (parser->depth > MAX_NESTING)
         return refuse(parser, "brackets are nested more than %d deep", MAX_NESTING);
@@ -275,13 +288,16 @@ static bool close_group(struct parser *parser) {
         if (code[i].op == OP_JUMP && code[i].x == UNPATCHED)
             code[i].x = here(parser) - i;
     parser->atom = group.start;
-    return group.number < 0 || emit(parser, OP_SAVE, 2 * group.number + 1, 0);
+    if (group.number < 0)
+        return true;
+    return emit(parser, OP_SAVE, 2 * group.number + 1, 0);
 }
 
 static bool start_alternative(struct parser *parser) {
     struct open_group *group = &parser->groups[parser->depth - 1];
-    if (!emit(parser, OP_JUMP, UNPATCHED, 0) ||
-        !insert(parser, group->branch, split(1, here(parser) + 1 - group->branch, false)))
+    if (!emit(parser, OP_JUMP, UNPATCHED, 0))
+        return false;
+    if (!insert(parser, group->branch, split(1, here(parser) + 1 - group->branch, false)))
         return false;
     group->branch = here(parser);
     parser->atom = NO_ATOM;
@@ -303,10 +319,16 @@ static bool parse_item(struct parser *parser) {
         return open_group(parser, -1);
     if (take(parser, "(?"))
         return refuse(parser, "of the (? forms, only (?: and a leading (?i) are supported");
-    if (take(parser, "("))
-        return open_group(parser, parser->regex->group_count < REGEX_MAX_GROUPS ? ++parser->regex->group_count : -1);
+    if (take(parser, "(")) {
+        if (parser->regex->group_count == REGEX_MAX_GROUPS)
+            return open_group(parser, -1);
+        parser->regex->group_count++;
+        return open_group(parser, parser->regex->group_count);
+    }
+    if (looking_at(parser, ")") && parser->depth == 1)
+        return refuse(parser, "a ) has no (; write \\) for the character");
     if (take(parser, ")"))
-        return parser->depth > 1 ? close_group(parser) : refuse(parser, "a ) has no (; write \\) for the character");
+        return close_group(parser);
     if (take(parser, "|"))
         return start_alternative(parser);
     if (take(parser, "*"))
@@ -315,18 +337,16 @@ static bool parse_item(struct parser *parser) {
         return repeat_atom(parser, 1, UNBOUNDED);
     if (take(parser, "?"))
         return repeat_atom(parser, 0, 1);
-    if (!take(parser, "{"))
-        return parse_atom(parser);
-    int min;
-    int max;
-    return parse_counts(parser, &min, &max) && repeat_atom(parser, min, max);
+    if (take(parser, "{"))
+        return parse_counted_repeat(parser);
+    return parse_atom(parser);
 }
 
 static bool parse(struct parser *parser) {
     struct regex *regex = parser->regex;
     if (parser->pattern.length > REGEX_MAX_LENGTH)
         return refuse(parser, "it is longer than %d bytes", REGEX_MAX_LENGTH);
-    if (!ARRAY_RESERVE(&regex->code, REGEX_MAX_SIZE))
+    if (!regex || !ARRAY_RESERVE(&regex->code, REGEX_MAX_SIZE))
         return error_no_memory(parser->error);
     regex->any_case = take(parser, "(?i)");
     if (!open_group(parser, 0))
@@ -336,13 +356,16 @@ static bool parse(struct parser *parser) {
             return false;
     if (parser->depth > 1)
         return refuse(parser, "a ( is not closed; write \\( for the character");
-    return close_group(parser) && emit(parser, OP_MATCH, 0, 0) &&
-           (regex_prepare_search(regex) || error_no_memory(parser->error));
+    if (!close_group(parser) || !emit(parser, OP_MATCH, 0, 0))
+        return false;
+    if (!regex_prepare_search(regex))
+        return error_no_memory(parser->error);
+    return true;
 }
 
 struct regex *regex_compile(struct text pattern, struct error *error) {
     struct parser parser = {.pattern = pattern, .regex = calloc(1, sizeof(struct regex)), .error = error};
-    if (parser.regex ? parse(&parser) : error_no_memory(error))
+    if (parse(&parser))
         return parser.regex;
     regex_free(parser.regex);
     return NULL;

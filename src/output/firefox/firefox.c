@@ -77,8 +77,8 @@ static bool fill_tracks(struct writer *writer, struct map *track_of_thread, bool
     for (uint32_t i = 0; i < profile->spans.count; i++) {
         uint32_t label = profile->spans.items[i].label;
         const uint64_t *track = map_find(track_of_thread, profile_label(profile, label)->thread);
-        if (track && *track < writer->tracks.count && label_is_kept[label] &&
-            !ARRAY_PUSH(&writer->tracks.items[*track].spans, i))
+        bool is_shown = track && *track < writer->tracks.count && label_is_kept[label];
+        if (is_shown && !ARRAY_PUSH(&writer->tracks.items[*track].spans, i))
             return false;
     }
     return true;
@@ -111,8 +111,11 @@ static bool collect_tracks(struct writer *writer) {
     struct map track_of_thread = {0};
     bool *label_is_kept = calloc(interner_count(&writer->profile->labels), sizeof *label_is_kept);
     writer->stack_of_tally = calloc(interner_count(&writer->profile->tallies), sizeof *writer->stack_of_tally);
-    bool ok = label_is_kept && writer->stack_of_tally && fill_tracks(writer, &track_of_thread, label_is_kept) &&
-              number_reused_tids(writer);
+    bool ok = label_is_kept && writer->stack_of_tally;
+    if (ok)
+        ok = fill_tracks(writer, &track_of_thread, label_is_kept);
+    if (ok)
+        ok = number_reused_tids(writer);
     if (ok && writer->tracks.count > 0)
         qsort(writer->tracks.items, writer->tracks.count, sizeof *writer->tracks.items, compare_tracks);
     map_free(&track_of_thread);
@@ -346,9 +349,11 @@ static bool append_profile(struct writer *writer) {
     return !writer->tables.failed;
 }
 
-bool firefox_write(const struct view *view, struct buffer *out, struct error *error) {
+bool firefox_write(const struct view *view, struct buffer *out) {
     struct writer writer = {.view = view, .profile = view->profile, .out = out, .origin = view->profile->info.start};
-    bool ok = collect_tracks(&writer) && append_profile(&writer);
+    bool ok = collect_tracks(&writer);
+    if (ok)
+        ok = append_profile(&writer);
     for (size_t i = 0; i < writer.tracks.count; i++) {
         ARRAY_FREE(&writer.tracks.items[i].points);
         ARRAY_FREE(&writer.tracks.items[i].spans);
@@ -356,5 +361,5 @@ bool firefox_write(const struct view *view, struct buffer *out, struct error *er
     ARRAY_FREE(&writer.tracks);
     firefox_free_tables(&writer.tables);
     free(writer.stack_of_tally);
-    return ok || error_no_memory(error);
+    return ok;
 }

@@ -3,5 +3,5 @@
 
 #include "profile/view.h"
 
-/* Appends to `out`. The profile's timeline must be sorted. */
-bool firefox_write(const struct view *view, struct buffer *out, struct error *error);
+/* Appends to `out`. The profile's timeline must be sorted. False when memory ran out. */
+bool firefox_write(const struct view *view, struct buffer *out);

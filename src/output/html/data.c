@@ -19,7 +19,7 @@ struct subset {
 };
 
 struct writer {
-    const struct view *view;
+    struct view *view;
     const struct profile *profile;
     struct buffer *out;
     struct subset tallies;
@@ -30,10 +30,10 @@ struct writer {
     struct subset functions; /* of the view's texts */
 };
 
-static bool subset_init(struct subset *subset, size_t id_count) {
-    subset->index_plus_one = calloc(2 * id_count + 1, sizeof(uint32_t));
-    subset->ids = subset->index_plus_one ? subset->index_plus_one + id_count : NULL;
-    return subset->ids != NULL;
+static struct subset subset_new(size_t id_count, struct buffer *out) {
+    uint32_t *words = calloc(2 * id_count + 1, sizeof *words);
+    out->failed |= !words;
+    return (struct subset){.index_plus_one = words, .ids = words ? words + id_count : NULL};
 }
 
 static uint32_t subset_index(struct subset *subset, uint32_t id) {
@@ -65,16 +65,12 @@ static struct text program_of(const char *command) {
 }
 
 static void put_recording(const struct writer *writer) {
-    const struct view *view = writer->view;
     const struct profile_info *info = &writer->profile->info;
     struct buffer *out = writer->out;
     json_string(out, "version", TAGENT_VERSION);
     json_text(out, "program", program_of(info->java_command));
     json_string(out, "jvm", info->jvm_version);
     json_integer(out, "pid", info->pid);
-    json_string(out, "event", view_setting(view).variant);
-    json_flag(out, "wall", event_types[view->event].detail == DETAIL_THREAD_STATE);
-    json_integer(out, "interval", view_setting(view).interval);
     json_integer(out, "began", (info->start + info->epoch_offset) / NS_PER_MS);
     json_integer(out, "duration", page_time(writer, info->end));
 }
@@ -91,7 +87,6 @@ static void put_options(const struct options *options, struct buffer *out) {
 static void put_losses(const struct writer *writer) {
     const struct profile *profile = writer->profile;
     struct buffer *out = writer->out;
-    json_integer(out, "leftOut", (int64_t)writer->view->left_out);
     json_integer(out, "step", profile->timeline.step);
     json_integer(out, "pointsDropped", (int64_t)profile->timeline.dropped);
     json_integer(out, "spansDropped", (int64_t)profile->spans_dropped);
@@ -107,10 +102,9 @@ static void put_losses(const struct writer *writer) {
     json_end_array(out);
 }
 
-static void put_tallies(struct writer *writer) {
+static void put_kept_tallies(struct writer *writer) {
     const struct profile *profile = writer->profile;
     struct buffer *out = writer->out;
-    json_begin_array(out, "tallies");
     for (uint32_t id = 0; id < profile->tally_sums.count; id++) {
         if (!writer->view->kept[id])
             continue;
@@ -122,7 +116,37 @@ static void put_tallies(struct writer *writer) {
         json_integer(out, NULL, (int64_t)profile->tally_sums.items[id].count);
         json_integer(out, NULL, (int64_t)profile->tally_sums.items[id].value);
     }
-    json_end_array(out);
+}
+
+static void put_event(const struct view *view, uint32_t tallies_end, struct buffer *out) {
+    const struct event_type *type = &event_types[view->event];
+    json_begin_object(out, NULL);
+    json_string(out, "label", type->label);
+    json_string(out, "column", type->column);
+    json_flag(out, "hasStates", type->detail == DETAIL_THREAD_STATE);
+    json_string(out, "variant", view_setting(view).variant);
+    json_integer(out, "interval", view_setting(view).interval);
+    json_integer(out, "samples", (int64_t)view->total.count);
+    json_integer(out, "leftOut", (int64_t)view->left_out);
+    json_integer(out, "talliesEnd", tallies_end);
+    json_end_object(out);
+}
+
+static void put_tallies_and_events(struct writer *writer) {
+    struct view *view = writer->view;
+    LOCAL_BUFFER(events);
+    json_begin_array(&events, NULL);
+    json_begin_array(writer->out, "tallies");
+    for (int i = 0; i < view->event_count; i++) {
+        view_show_event(view, view->events[i]);
+        put_kept_tallies(writer);
+        put_event(view, writer->tallies.count, &events);
+    }
+    json_end_array(writer->out);
+    json_end_array(&events);
+    json_constant(writer->out, "events", buffer_string(&events));
+    writer->out->failed |= events.failed;
+    view_show_event(view, view->events[0]); /* the names are written with their samples of the main event */
 }
 
 /* An instance is one original name on one thread. Its number tells it from the rest of its group without its text. */
@@ -266,28 +290,28 @@ static void put_timeline(struct writer *writer) {
     json_end_array(out);
 }
 
-void html_write_data(const struct view *view, struct buffer *out) {
+void html_write_data(struct view *view, struct buffer *out) {
     const struct profile *profile = view->profile;
     struct writer writer = {.view = view, .profile = profile, .out = out};
-    if (subset_init(&writer.tallies, profile->tally_sums.count) &&
-        subset_init(&writer.labels, interner_count(&profile->labels)) &&
-        subset_init(&writer.names, view->names.count) && subset_init(&writer.threads, profile->threads.count) &&
-        subset_init(&writer.stacks, interner_count(&profile->stacks)) &&
-        subset_init(&writer.functions, interner_count(&view->texts))) {
+    writer.tallies = subset_new(profile->tally_sums.count, out);
+    writer.labels = subset_new(interner_count(&profile->labels), out);
+    writer.names = subset_new(view->names.count, out);
+    writer.threads = subset_new(profile->threads.count, out);
+    writer.stacks = subset_new(interner_count(&profile->stacks), out);
+    writer.functions = subset_new(interner_count(&view->texts), out);
+    if (!out->failed) {
         json_begin_object(out, NULL);
         put_recording(&writer);
         put_options(view->options, out);
         put_losses(&writer);
         /* Each of these finds what the later ones must write. */
-        put_tallies(&writer);
+        put_tallies_and_events(&writer);
         put_labels(&writer);
         put_names(&writer);
         put_threads(&writer);
         put_stacks(&writer);
         put_timeline(&writer);
         json_end_object(out);
-    } else {
-        out->failed = true;
     }
     free(writer.tallies.index_plus_one);
     free(writer.labels.index_plus_one);

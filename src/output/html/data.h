@@ -7,4 +7,4 @@
 #include "profile/view.h"
 
 /* Appends to `out`, and sets its `failed` when memory ran out. The profile's timeline must be sorted. */
-void html_write_data(const struct view *view, struct buffer *out);
+void html_write_data(struct view *view, struct buffer *out);

@@ -33,7 +33,7 @@ static void append_script(const char *script, struct buffer *out) {
     buffer_append_string(out, script);
 }
 
-void html_write(const struct view *view, struct buffer *out) {
+void html_write(struct view *view, struct buffer *out) {
     const char *rest = copy_until(page_html, "<!-- styles -->", out);
     buffer_printf(out, "<style>\n%s%s</style>", page_theme_css, page_css);
     rest = copy_until(rest, "<!-- profile and scripts -->", out);

@@ -31,3 +31,8 @@ struct figure figure_time(uint64_t ns) {
         return format((double)ns / NS_PER_MS, ns < 10 * NS_PER_MS && ns % NS_PER_MS != 0, " ms");
     return format((double)ns / NS_PER_US, ns < 10 * NS_PER_US, " us");
 }
+
+struct figure figure_value(enum event event, uint64_t value) {
+    static struct figure (*const by_unit[])(uint64_t) = {[UNIT_NANOSECONDS] = figure_time};
+    return by_unit[event_types[event].unit](value);
+}

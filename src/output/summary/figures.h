@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#include "base/event_table.h"
+
 struct figure {
     char text[32];
 };
@@ -12,6 +14,9 @@ struct figure figure_decimal(double value, int decimals);
 
 /* As 12.3%. */
 struct figure figure_share(uint64_t part, uint64_t whole, int decimals);
+
+/* A value of the event, or its interval, in the event's unit. */
+struct figure figure_value(enum event event, uint64_t value);
 
 /* As 250 us, 40 ms or 12.30 s. */
 struct figure figure_time(uint64_t ns);

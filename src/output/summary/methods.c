@@ -39,8 +39,9 @@ static void append_trace(const struct view *view, const struct trace *trace, str
 bool summary_write_traces(const struct view *view, struct buffer *out) {
     struct traces traces;
     struct buffer name = {0};
-    const void **order = traces_collect(&traces, view) ? calloc(traces.list.count + 1, sizeof *order) : NULL;
-    bool ok = order != NULL;
+    bool collected = traces_collect(&traces, view);
+    const void **order = calloc(traces.list.count + 1, sizeof *order);
+    bool ok = collected && order;
     if (ok) {
         for (size_t i = 0; i < traces.list.count; i++)
             order[i] = &traces.list.items[i];

@@ -42,7 +42,7 @@ static struct text spell(struct table *table, uint32_t text) {
     return text_of_buffer(&table->name);
 }
 
-static bool is_wall(const struct table *table) {
+static bool has_states(const struct table *table) {
     return event_types[table->view->event].detail == DETAIL_THREAD_STATE;
 }
 
@@ -54,8 +54,8 @@ static void begin_table(struct table *table, const char *first_column, const str
     }
     buffer_printf(table->out, "%8s", first_column);
     if (summary_has_times(table->view))
-        buffer_printf(table->out, " %9s", is_wall(table) ? "Time" : "CPU");
-    if (summary_has_times(table->view) && is_wall(table))
+        buffer_printf(table->out, " %9s", event_types[table->view->event].column);
+    if (has_states(table))
         buffer_printf(table->out, " %9s %9s", "Running", "Waiting");
     buffer_printf(table->out, " %8s  %-*s  Hottest method\n", "Samples", (int)table->name_width, "Name");
 }
@@ -65,8 +65,8 @@ static void append_figures(struct table *table, const char *first, const struct 
     table->has_few_samples |= is_few;
     buffer_printf(table->out, "%*s%s", MAX(8 - (int)strlen(first), 1), is_few ? "~" : "", first);
     if (summary_has_times(table->view))
-        buffer_printf(table->out, " %9s", figure_time(rank->total.value).text);
-    if (summary_has_times(table->view) && is_wall(table))
+        buffer_printf(table->out, " %9s", figure_value(table->view->event, rank->total.value).text);
+    if (has_states(table))
         buffer_printf(table->out, " %9s %9s", figure_time(rank->total.value - rank->waiting_ns).text,
                       figure_time(rank->waiting_ns).text);
     buffer_printf(table->out, " %8" PRIu64 "  ", rank->total.count);

@@ -54,14 +54,17 @@ static bool add_tally(struct ranking *ranking, struct sums *sums, const struct v
                                                       : name->text;
     const uint64_t *known = map_find(&sums->rank_of_text, text);
     uint32_t index = (uint32_t)(known ? *known : ranking->list.count);
-    if (!known && !(map_put(&sums->rank_of_text, text, index) &&
-                    ARRAY_PUSH(&ranking->list, (struct rank){.text = text, .group = name->text, .hottest = NO_ID})))
+    if (!known && !map_put(&sums->rank_of_text, text, index))
+        return false;
+    if (!known && !ARRAY_PUSH(&ranking->list, (struct rank){.text = text, .group = name->text, .hottest = NO_ID}))
         return false;
     struct rank *rank = &ranking->list.items[index];
     struct tally_sum sum = view->profile->tally_sums.items[id];
     tally_sum_add(&rank->total, sum);
     rank->waiting_ns += tally_state(tally) == STATE_SLEEPING ? sum.value : 0;
-    return by == RANK_LEAVES || add_to_method(sums, view, rank, index, innermost(view, tally->stack, true), sum.value);
+    if (by == RANK_LEAVES)
+        return true;
+    return add_to_method(sums, view, rank, index, innermost(view, tally->stack, true), sum.value);
 }
 
 static uint64_t running_ns(const struct rank *rank) {
@@ -83,7 +86,8 @@ bool ranking_build(struct ranking *ranking, const struct view *view, enum rank_b
     struct sums sums = {0};
     bool ok = true;
     for (uint32_t id = 0; ok && id < interner_count(&view->profile->tallies); id++)
-        ok = !view->kept[id] || add_tally(ranking, &sums, view, by, id);
+        if (view->kept[id])
+            ok = add_tally(ranking, &sums, view, by, id);
     map_free(&sums.rank_of_text);
     map_free(&sums.ns_of_method);
     if (ok && ranking->list.count > 0)

@@ -20,10 +20,10 @@ static void append_heading(const struct view *view, struct buffer *out) {
     }
     buffer_printf(out, "%" PRIu64 " sample%s", view->total.count, view->total.count == 1 ? "" : "s");
     if (summary_has_times(view))
-        buffer_printf(out, ", %s of %s in %s (%s, every %s)", figure_time(view->total.value).text,
+        buffer_printf(out, ", %s of %s in %s (%s, every %s)", figure_value(view->event, view->total.value).text,
                       event_types[view->event].title, figure_time(duration(info)).text,
                       view_setting(view).variant ? view_setting(view).variant : "timer",
-                      figure_time((uint64_t)view_setting(view).interval).text);
+                      figure_value(view->event, (uint64_t)view_setting(view).interval).text);
     buffer_append_byte(out, '\n');
     if (view->left_out > 0)
         buffer_printf(out, "%" PRIu64 " more were left out by include or exclude; shares are of the rest.\n",
@@ -56,13 +56,30 @@ static void append_overhead(const struct view *view, struct buffer *out) {
     buffer_printf(out, "%10s  in the collector thread\n", figure_time(collector).text);
 }
 
-bool summary_write(const struct view *view, struct buffer *out) {
+static bool append_tables(const struct view *view, struct buffer *out) {
     const struct options *options = view->options;
-    append_heading(view, out);
-    append_losses(&view->profile->info, out);
-    if (options->overhead)
-        append_overhead(view, out);
     bool wants_names = options->summary || (!options->traces && !options->flat);
-    return (!wants_names || summary_write_names(view, out)) && (!options->traces || summary_write_traces(view, out)) &&
-           (!options->flat || summary_write_flat(view, out));
+    if (wants_names && !summary_write_names(view, out))
+        return false;
+    if (options->traces && !summary_write_traces(view, out))
+        return false;
+    if (options->flat && !summary_write_flat(view, out))
+        return false;
+    return true;
+}
+
+bool summary_write(struct view *view, struct buffer *out) {
+    for (int i = 0; i < view->event_count; i++) {
+        view_show_event(view, view->events[i]);
+        buffer_append_string(out, i > 0 ? "\n" : "");
+        append_heading(view, out);
+        /* Losses and overhead are of the whole recording. */
+        if (i == 0)
+            append_losses(&view->profile->info, out);
+        if (i == 0 && view->options->overhead)
+            append_overhead(view, out);
+        if (!append_tables(view, out))
+            return false;
+    }
+    return true;
 }

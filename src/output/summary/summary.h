@@ -3,5 +3,5 @@
 
 #include "profile/view.h"
 
-/* Appends to `out`. False when memory ran out. */
-bool summary_write(const struct view *view, struct buffer *out);
+/* Appends a section for each of the view's events to `out`. False when memory ran out. */
+bool summary_write(struct view *view, struct buffer *out);

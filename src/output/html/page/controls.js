@@ -1,4 +1,4 @@
-import { byId, byIdAs, onKeys } from "./dom.js";
+import { byId, byIdAs, element, onKeys } from "./dom.js";
 import { formatRange } from "./format.js";
 import { applyRules } from "./grouping.js";
 import { Matcher } from "./matcher.js";
@@ -58,15 +58,30 @@ export function connectTheme(store) {
 }
 
 /** @param {Store} store */
+export function connectEvents(store) {
+  const { settings } = store;
+  const { events } = store.model.data;
+  const state = byIdAs("state", HTMLSelectElement);
+  state.addEventListener("change", () => store.set({ threadState: state.value }));
+  const buttons = events.map((event) => {
+    const button = element("button", "", event.label);
+    button.addEventListener("click", () => store.set({ event, threadState: "all" }));
+    return button;
+  });
+  if (events.length > 1) byId("events").append(...buttons);
+  store.watch(["event", "threadState"], () => {
+    buttons.forEach((button, i) => (button.ariaPressed = String(events[i] === settings.event)));
+    state.hidden = !settings.event.hasStates;
+    state.value = settings.threadState;
+  });
+}
+
+/** @param {Store} store */
 export function connectChoices(store) {
   const { settings } = store;
-  const state = byIdAs("state", HTMLSelectElement);
-  state.hidden = !store.model.data.wall;
-  state.value = settings.threadState;
-  state.addEventListener("change", () => store.set({ threadState: state.value }));
   byId("chosen-name").addEventListener("click", () => store.set({ choice: null }));
   byId("chosen-range").addEventListener("click", () => store.set({ range: null }));
-  store.watch(["choice", "range", "threadState"], () => {
+  store.watch(["choice", "event", "range", "threadState"], () => {
     const { choice, range } = settings;
     byId("chosen-total").textContent = store.describe(store.amount(store.chosenInstances));
     byId("chosen-name").hidden = !choice;

@@ -53,7 +53,9 @@ export class FlameGraph {
     this.#tree = new CallTree(store);
     this.#zoom = this.#cursor = this.#tree.root;
     this.#listen();
-    store.onChange(["choice", "range", "threadState", "reverse", "byName"], () => this.#show(new CallTree(store)));
+    store.onChange(["choice", "event", "range", "threadState", "reverse", "byName"], () =>
+      this.#show(new CallTree(store)),
+    );
     store.onChange(["grouping"], () => store.settings.byName && this.#show(new CallTree(store)));
     store.onChange(["search"], () => this.#search());
     store.onChange(["search", "dark"], () => this.#paint());

@@ -3,7 +3,7 @@ import { formatCount, formatDuration, plural, printable } from "./format.js";
 
 // What was recorded, and what is missing from it.
 
-/** @import { Model } from "./model.js" */
+/** @import { Model, SampledEvent } from "./model.js" */
 
 /**
  * @param {string} id
@@ -13,18 +13,20 @@ function fillList(id, items) {
   byId(id).replaceChildren(...items.filter(Boolean).map((item) => element("li", "", String(item))));
 }
 
-/** @param {Model} model */
-export function showHeader({ data, hasTimes, hasTimeline }) {
+/**
+ * @param {Model} model
+ * @param {SampledEvent} event
+ */
+export function showHeader({ data, hasTimes, hasTimeline }, { samples, variant, interval, leftOut }) {
   document.title = byId("title").textContent = printable(data.title || data.program) || "Profile";
-  const samples = data.names.reduce((sum, name) => sum + name.samples, 0);
   fillList("facts", [
     plural(samples, "sample"),
-    hasTimes && `${data.event} every ${formatDuration(data.interval)}`,
+    hasTimes && `${variant} every ${formatDuration(interval)}`,
     hasTimes &&
       `${formatDuration(data.duration * 1e3)} from ${new Date(data.began).toISOString().slice(0, 19).replace("T", " ")} UTC`,
     data.jvm && `JVM ${data.jvm}`,
     data.pid && `pid ${data.pid}`,
-    data.leftOut && `${formatCount(data.leftOut)} left out by include and exclude`,
+    leftOut && `${formatCount(leftOut)} left out by include and exclude`,
     samples > 0 && !hasTimeline && "no timeline: the source has no times",
   ]);
   fillList("notes", [

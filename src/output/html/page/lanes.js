@@ -53,7 +53,7 @@ export class Lanes {
       Enter: () => this.#choose(this.#cursor.band),
     });
     store.watch(["choice"], () => this.#revealChoice());
-    store.watch(["grouping", "choice", "range", "dark"], () => this.#paint());
+    store.watch(["grouping", "choice", "event", "range", "dark"], () => this.#paint());
   }
 
   get #scale() {
@@ -206,12 +206,13 @@ export class Lanes {
     const { model, settings } = this.#store;
     const { points, tallies } = model;
     const { pen } = this.#surface;
-    const binLength = scale.binLength(model, 2);
+    const binLength = scale.binLength(model, settings.event, 2);
     /** @type {Map<number, {load: number, instance: number}>} a bin takes the colour of its last chosen sample */
     const bins = new Map();
     for (const point of lane.points) {
       const time = points.time[point];
       const tally = points.tally[point];
+      if (tallies.event[tally] !== settings.event) continue;
       if (time < scale.range.start || time >= scale.range.end || tallies.sleeping[tally]) continue;
       const index = Math.floor(time / binLength);
       const instance = tallies.instance[tally];

@@ -1,4 +1,11 @@
-import { connectChoices, connectFlameGraph, connectGrouping, connectKeys, connectTheme } from "./controls.js";
+import {
+  connectChoices,
+  connectEvents,
+  connectFlameGraph,
+  connectGrouping,
+  connectKeys,
+  connectTheme,
+} from "./controls.js";
 import { byId } from "./dom.js";
 import { FlameGraph } from "./flame.js";
 import { showHeader } from "./header.js";
@@ -16,7 +23,8 @@ function openReport() {
   const model = new Model(JSON.parse(byId("profile").textContent));
   const { rules, grouping } = openingGrouping(model);
   const store = new Store(model, grouping);
-  showHeader(model);
+  store.watch(["event"], () => showHeader(model, store.settings.event));
+  connectEvents(store);
   connectTheme(store);
   connectGrouping(store, rules);
   connectChoices(store);

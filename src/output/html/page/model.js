@@ -6,10 +6,22 @@ import { printable } from "./format.js";
  * @typedef {object} Name
  * @property {string} text
  * @property {number} tid 0 when it is shown without one
- * @property {number} samples
+ * @property {number} samples of the main event
  * @property {"java" | "os" | "api" | "derived" | "inherited" | "placeholder"} origin
  * @property {boolean} grouped by the `group` option
  * @property {boolean} virtual
+ */
+
+/**
+ * @typedef {object} SampledEvent
+ * @property {string} label
+ * @property {string} column the heading above its values
+ * @property {boolean} hasStates its samples tell running from sleeping
+ * @property {string} variant
+ * @property {number} interval in nanoseconds; 0 when the profile has no times
+ * @property {number} samples
+ * @property {number} leftOut
+ * @property {number} talliesEnd its tallies follow those of the event before, up to this one
  */
 
 /**
@@ -19,9 +31,7 @@ import { printable } from "./format.js";
  * @property {string} program
  * @property {string} jvm
  * @property {number} pid
- * @property {string} event
- * @property {boolean} wall
- * @property {number} interval in nanoseconds; 0 when the profile has no times
+ * @property {SampledEvent[]} events the main one first
  * @property {number} began in milliseconds since 1970
  * @property {number} duration in microseconds
  * @property {string} title
@@ -29,7 +39,6 @@ import { printable } from "./format.js";
  * @property {boolean} reverse
  * @property {boolean} threadRoots
  * @property {boolean} total
- * @property {number} leftOut
  * @property {number} step of a coarse timeline in nanoseconds, or 0
  * @property {number} pointsDropped
  * @property {number} spansDropped
@@ -63,7 +72,7 @@ import { printable } from "./format.js";
  * @property {Set<Instance>} instances
  * @property {Band[]} bands by start
  * @property {number[]} points by time
- * @property {number} running samples
+ * @property {number} running samples of the main event
  */
 
 /** A frame is its function shifted by this, plus its type. */
@@ -121,7 +130,7 @@ export class Model {
   /** @param {ProfileData} data */
   constructor(data) {
     this.data = data;
-    this.hasTimes = data.interval > 0;
+    this.hasTimes = data.events[0].interval > 0;
     this.hasTimeline = data.points.length > 0;
     /** @type {TimeRange} */
     this.whole = { start: 0, end: data.duration + 1 };
@@ -132,6 +141,7 @@ export class Model {
     const labelOfTally = fieldOf(data.tallies, 5, 0);
     const counts = fieldOf(data.tallies, 5, 3);
     this.tallies = {
+      event: Array.from(counts, (_, tally) => data.events.find((event) => tally < event.talliesEnd)),
       instance: Int32Array.from(labelOfTally.map((label) => data.labels[3 * label + 2])),
       stack: Int32Array.from(fieldOf(data.tallies, 5, 1)),
       sleeping: fieldOf(data.tallies, 5, 2),
@@ -181,7 +191,7 @@ export class Model {
 
   /** @param {Float64Array} labelOfTally */
   #findLanes(labelOfTally) {
-    const { labels, spans, threads } = this.data;
+    const { events, labels, spans, threads } = this.data;
     /** @type {Lane[]} */
     const lanes = threads.map((thread) => ({ thread, instances: new Set(), bands: [], points: [], running: 0 }));
     const laneOf = (/** @type {number} */ label) => lanes[labels[3 * label + 1]];
@@ -193,7 +203,8 @@ export class Model {
     this.points.tally.forEach((tally, point) => {
       const lane = laneOf(labelOfTally[tally]);
       lane.points.push(point);
-      if (!this.tallies.sleeping[tally]) lane.running += this.points.count[point];
+      if (this.tallies.event[tally] === events[0] && !this.tallies.sleeping[tally])
+        lane.running += this.points.count[point];
     });
     for (const lane of lanes) lane.bands.sort((a, b) => a.start - b.start || b.end - a.end);
     return lanes.sort((a, b) => b.running - a.running || a.thread.tid - b.thread.tid);

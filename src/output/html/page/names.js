@@ -49,8 +49,9 @@ export class NamesTable {
   #store;
   #body = byId("rows");
   #find = byIdAs("find", HTMLInputElement);
-  #columns;
-  #sortBy;
+  /** @type {Column[]} */
+  #columns = [];
+  #sortTitle = "Share";
   #ascending = false;
   #total = 0;
   #groupLimit = FIRST_GROUPS;
@@ -64,12 +65,13 @@ export class NamesTable {
   /** @param {Store} store */
   constructor(store) {
     this.#store = store;
-    this.#columns = this.#makeColumns();
-    this.#sortBy = this.#columns[1];
-    byId("columns").append(...this.#columns.map((column) => this.#makeHeading(column)));
+    store.watch(["event"], () => {
+      this.#columns = this.#makeColumns();
+      byId("columns").replaceChildren(...this.#columns.map((column) => this.#makeHeading(column)));
+    });
     this.#find.addEventListener("input", () => this.#render());
     this.#listen();
-    store.watch(["grouping", "range", "threadState"], () => {
+    store.watch(["grouping", "event", "range", "threadState"], () => {
       this.#ranks = rankGroups(store.model, store.settings.grouping, store.counts);
       this.#total = this.#ranks.reduce((sum, rank) => sum + rank.value, 0);
       this.#render();
@@ -77,9 +79,15 @@ export class NamesTable {
     store.watch(["choice"], () => this.#showChoice());
   }
 
+  /** By share, while the event lacks the column that was chosen. */
+  get #sortBy() {
+    return this.#columns.find((column) => column.title === this.#sortTitle) ?? this.#columns[1];
+  }
+
   /** @returns {Column[]} */
   #makeColumns() {
-    const { data, hasTimes } = this.#store.model;
+    const { hasTimes } = this.#store.model;
+    const { event } = this.#store.settings;
     /** @type {(title: string, key: (rank: Rank) => number, cell: (rank: Rank) => string) => Column} */
     const number = (title, key, cell) => ({ title, style: "number", key, cell });
     const awake = (/** @type {Rank} */ rank) => 1 - rank.sleeping / rank.samples;
@@ -89,13 +97,13 @@ export class NamesTable {
       ...(hasTimes
         ? [
             number(
-              data.wall ? "Time" : "CPU",
+              event.column,
               (rank) => rank.ns,
               (rank) => formatDuration(rank.ns),
             ),
           ]
         : []),
-      ...(data.wall ? [number("Running", awake, (rank) => formatShare(awake(rank), 1))] : []),
+      ...(event.hasStates ? [number("Running", awake, (rank) => formatShare(awake(rank), 1))] : []),
       number(
         "Samples",
         (rank) => rank.samples,
@@ -122,7 +130,7 @@ export class NamesTable {
     heading.addEventListener("click", () => {
       const isText = this.#ranks.length > 0 && typeof column.key(this.#ranks[0]) === "string";
       this.#ascending = this.#sortBy === column ? !this.#ascending : isText;
-      this.#sortBy = column;
+      this.#sortTitle = column.title;
       this.#render();
     });
     return heading;

@@ -26,7 +26,7 @@ export class Overview {
       ArrowLeft: () => this.#moveRange(-0.25, 1),
       ArrowRight: () => this.#moveRange(0.25, 1),
     });
-    store.watch(["grouping", "choice", "range", "threadState", "dark"], () => this.#paint());
+    store.watch(["grouping", "choice", "event", "range", "threadState", "dark"], () => this.#paint());
   }
 
   get #scale() {
@@ -64,7 +64,7 @@ export class Overview {
     const sums = new Float64Array(binCount);
     const sleeping = Number(settings.threadState === "sleeping");
     points.tally.forEach((tally, point) => {
-      if (tallies.sleeping[tally] !== sleeping) return;
+      if (tallies.event[tally] !== settings.event || tallies.sleeping[tally] !== sleeping) return;
       const bin = Math.floor(points.time[point] / binLength);
       const load = (points.count[point] * tallies.nsEach[tally]) / 1e3 / binLength;
       loadOf[tallies.instance[tally]][bin] += load;
@@ -78,7 +78,7 @@ export class Overview {
     this.#surface.clear(0);
     const { pen, height } = this.#surface;
     const scale = this.#scale;
-    const binLength = scale.binLength(model, 4);
+    const binLength = scale.binLength(model, settings.event, 4);
     const { loads, binCount, peak } = this.#loads(binLength);
     const floors = new Float64Array(binCount).fill(height);
     for (const [colour, load] of loads) {
@@ -93,7 +93,7 @@ export class Overview {
     }
     if (settings.range) this.#paintRange(scale.x(settings.range.start), scale.x(settings.range.end));
     const what =
-      settings.threadState === "sleeping" ? "sleeping threads" : model.data.wall ? "running threads" : "cores";
+      settings.threadState === "sleeping" ? "sleeping threads" : settings.event.hasStates ? "running threads" : "cores";
     pen.fillStyle = themeColour("text");
     pen.fillText("All threads", 10, height / 2 - 7);
     pen.fillStyle = themeColour("quiet");

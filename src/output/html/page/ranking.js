@@ -4,7 +4,7 @@ import { nameText } from "./model.js";
 // Names gathered into groups, and how much each of them took.
 
 /** @import { NewNames } from "./grouping.js" */
-/** @import { Instance, Model, Name, TimeRange } from "./model.js" */
+/** @import { Instance, Model, Name, SampledEvent, TimeRange } from "./model.js" */
 
 /**
  * A name as it is shown, which is a row of the table.
@@ -68,9 +68,8 @@ export function groupNames(model, newNames) {
   for (const instance of model.instances) groupOf[instance.id].instances.push(instance);
   const groups = [...byKey.values()];
   // Colours go to the groups that ran most, or else idle threads would take them all in a wall-clock profile.
-  const running = groups
-    .map(({ instances }) => amountOf(model, model.tallies.count, instances))
-    .map(({ samples, sleeping }) => samples - sleeping);
+  const counts = countSamples(model, model.data.events[0], null, "running");
+  const running = groups.map(({ instances }) => amountOf(model, counts, instances).samples);
   const busiest = groups.toSorted((a, b) => running[b.id] - running[a.id]).slice(0, SERIES_COLOURS);
   busiest.forEach((group, place) => (group.colour = `series-${place}`));
   return { groups, groupOf };
@@ -90,20 +89,23 @@ export function openingGrouping(model) {
 }
 
 /**
- * The samples of each tally within a range and in a state.
+ * The samples of each tally, as far as they are of an event, within a range and in a state.
  * @param {Model} model
+ * @param {SampledEvent} event
  * @param {TimeRange | null} range
  * @param {string} state
  */
-export function countSamples({ tallies, points }, range, state) {
+export function countSamples({ tallies, points }, event, range, state) {
   const counts = range ? new Float64Array(tallies.count.length) : tallies.count;
   if (range) {
     points.time.forEach((time, point) => {
       if (time >= range.start && time < range.end) counts[points.tally[point]] += points.count[point];
     });
   }
-  if (state === "all") return counts;
-  return counts.map((count, tally) => (Boolean(tallies.sleeping[tally]) === (state === "sleeping") ? count : 0));
+  const sleeping = Number(state === "sleeping");
+  return counts.map((count, tally) =>
+    tallies.event[tally] === event && (state === "all" || tallies.sleeping[tally] === sleeping) ? count : 0,
+  );
 }
 
 /**

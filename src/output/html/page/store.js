@@ -1,13 +1,14 @@
 import { formatDuration, plural } from "./format.js";
 import { amountOf, countSamples } from "./ranking.js";
 
-/** @import { Instance, Model, TimeRange } from "./model.js" */
+/** @import { Instance, Model, SampledEvent, TimeRange } from "./model.js" */
 /** @import { Group, Grouping } from "./ranking.js" */
 
 /** @typedef {{group: Group, instance: Instance | null}} Choice */
 
 /**
  * @typedef {object} Settings
+ * @property {SampledEvent} event
  * @property {Grouping} grouping
  * @property {Choice | null} choice
  * @property {TimeRange | null} range
@@ -31,6 +32,7 @@ export class Store {
     this.model = model;
     /** @type {Settings} */
     this.settings = {
+      event: model.data.events[0],
       grouping,
       choice: null,
       range: null,
@@ -40,8 +42,8 @@ export class Store {
       search: "",
       dark: false,
     };
-    /** Samples by tally, within the range and in the thread state. */
-    this.counts = model.tallies.count;
+    /** Samples by tally, of the event, within the range and in the thread state. */
+    this.counts = countSamples(model, this.settings.event, null, "all");
   }
 
   /**
@@ -67,8 +69,8 @@ export class Store {
     const old = { ...this.settings };
     const settings = Object.assign(this.settings, change);
     const hasChanged = (/** @type {keyof Settings} */ key) => old[key] !== settings[key];
-    if (hasChanged("range") || hasChanged("threadState")) {
-      this.counts = countSamples(this.model, settings.range, settings.threadState);
+    if (hasChanged("event") || hasChanged("range") || hasChanged("threadState")) {
+      this.counts = countSamples(this.model, settings.event, settings.range, settings.threadState);
     }
     for (const { keys, listener } of this.#watchers) if (keys.some(hasChanged)) listener();
   }
@@ -102,7 +104,7 @@ export class Store {
 
   /** @param {{samples: number, ns: number}} amount */
   describe({ samples, ns }) {
-    const time = `, ${formatDuration(ns)} ${this.model.data.wall ? "wall time" : "CPU"}`;
+    const time = `, ${formatDuration(ns)} ${this.settings.event.label}`;
     return plural(samples, "sample") + (this.model.hasTimes ? time : "");
   }
 }

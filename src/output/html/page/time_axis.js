@@ -4,7 +4,7 @@ import { themeColour } from "./theme.js";
 
 // What the two parts of the timeline share: the scale, its ticks, and choosing a range by dragging.
 
-/** @import { Model, TimeRange } from "./model.js" */
+/** @import { Model, SampledEvent, TimeRange } from "./model.js" */
 /** @import { Surface } from "./surface.js" */
 
 /** The room for threads' names at the left, in pixels. */
@@ -37,10 +37,11 @@ export class TimeScale {
   /**
    * The length of a bar of activity: whole intervals or coarse steps, or else a steady load would look striped.
    * @param {Model} model
+   * @param {SampledEvent} event
    * @param {number} pixels at least
    */
-  binLength({ data }, pixels) {
-    const grain = Math.max(data.interval, data.step, 1e3) / 1e3;
+  binLength({ data }, event, pixels) {
+    const grain = Math.max(event.interval, data.step, 1e3) / 1e3;
     return grain * Math.ceil((pixels * this.perPixel) / grain);
   }
 
