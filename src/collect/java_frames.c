@@ -180,6 +180,7 @@ static bool resolve_place(struct java_frames *cache, struct java_sample sample, 
 
 static void add_place(const struct java_frames *cache, struct frame_list *list, size_t start, size_t count) {
     for (size_t i = 0; i < count; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it cannot know that an emptied map finds nothing */
         add_java_frame(list, cache->place_frames.items[start + i]);
 }
 
