@@ -18,7 +18,7 @@ objects_of = $(patsubst %.c,build/obj/%.o,$(1))
 
 # The portable part has no JNI in it: the launcher and the unit tests use it too.
 PORTABLE_SOURCES := $(call sources_in,input output formats profile options base)
-AGENT_SOURCES := $(call sources_in,agent engine collect threads jvm native signal)
+AGENT_SOURCES := $(call sources_in,agent events collect threads jvm native signal)
 AGENT_LIBS := -ldl -lrt
 
 .DEFAULT_GOAL := all

@@ -1,4 +1,4 @@
-/* The agent as a whole: it takes commands from any door (launch, attach, the APIs, its own timer), one at a time. */
+/* The agent as a whole: it takes commands from the launch, an attach, the APIs and its own timer, one at a time. */
 #pragma once
 
 #include <jni.h>
@@ -6,8 +6,9 @@
 #include "base/buffer.h"
 #include "options/options.h"
 
-/* Set once the library is loaded as an agent. */
-extern JavaVM *agent_vm;
+/* Once, when a JVM loads the library as an agent. Until then the rest must not be called. */
+void agent_load(JavaVM *vm);
+bool agent_is_loaded(void);
 
 /* Where a command's results go, if not to the log and to files. Either may be NULL. */
 struct reply {

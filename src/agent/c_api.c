@@ -9,7 +9,7 @@ static int set_thread_name(const char *name) {
 }
 
 static int execute(const char *options, tagent_writer *writer, void *context) {
-    if (!agent_vm)
+    if (!agent_is_loaded())
         return TAGENT_ABSENT; /* the library is mapped, but no JVM has loaded it as an agent */
     struct buffer answer = {0};
     struct error error;

@@ -2,10 +2,9 @@
 
 #include <errno.h>
 
-#include "agent/file_names.h"
 #include "base/array.h"
 #include "base/log.h"
-#include "engine/engine.h"
+#include "events/events.h"
 #include "options/table.h"
 #include "output/destination.h"
 #include "output/jfr/appender.h"
@@ -18,22 +17,26 @@ static bool check_loop(const struct options *options, struct error *error) {
         return true;
     struct buffer first = {0};
     struct buffer second = {0};
-    bool ok = destination_expand(file, 0, 0, &first, error) && destination_expand(file, 0, 1, &second, error) &&
-              (!text_equals(text_of_buffer(&first), text_of_buffer(&second)) ||
-               error_set(error, STATUS_BAD_OPTION,
-                         "loop needs %%t or %%n in the file name, or each file would replace the last"));
+    bool ok = destination_expand(file, 0, 0, &first, error);
+    if (ok)
+        ok = destination_expand(file, 0, 1, &second, error);
+    if (ok && text_equals(text_of_buffer(&first), text_of_buffer(&second)))
+        ok = error_set(error, STATUS_BAD_OPTION,
+                       "loop needs %%t or %%n in the file name, or each file would replace the last");
     buffer_free(&first);
     buffer_free(&second);
     return ok;
 }
 
 /* A service often cannot write to its working folder, and whoever attaches to it gives `stop` a file. */
-static bool check_file(const struct options *options, bool at_launch, struct error *error) {
+static bool check_file(const struct options *options, const struct files *files, bool at_launch, struct error *error) {
     bool streams = options_format(options) == FORMAT_JFR;
     bool is_needed = at_launch || options->file || streams || option_time_is_set(options->loop) ||
                      option_time_is_set(options->timeout);
     struct buffer path = {0};
-    bool ok = file_names_next(options, &path, error) && (!streams || appender_check_path(path.bytes, error));
+    bool ok = files_name_next(files, options, &path, error);
+    if (ok && streams)
+        ok = appender_check_path(path.bytes, error);
     is_needed |=
         errno == EMFILE || errno == ENFILE || (!ok && error->status != STATUS_BAD_FILE); /* not the folder's fault */
     buffer_free(&path);
@@ -42,13 +45,14 @@ static bool check_file(const struct options *options, bool at_launch, struct err
     return ok || !is_needed;
 }
 
-bool check_start(struct options *options, bool at_launch, struct error *error) {
+bool check_start(struct options *options, const struct files *files, bool at_launch, struct error *error) {
     struct name_filter *filter;
     if (!check_loop(options, error) || !name_filter_new(&options->filter, &filter, error))
         return false;
     name_filter_free(filter);
-    return output_check_options(options, error) && check_file(options, at_launch, error) &&
-           engines_check(options, error);
+    if (!output_check_options(options, error) || !check_file(options, files, at_launch, error))
+        return false;
+    return events_check(options, error);
 }
 
 bool check_resume(struct options *options, const struct options *last, struct error *error) {
@@ -56,8 +60,7 @@ bool check_resume(struct options *options, const struct options *last, struct er
         return false;
     if (options->events.main != last->events.main ||
         (options_format(options) == FORMAT_JFR) != (options_format(last) == FORMAT_JFR))
-        return error_set(error, STATUS_BAD_OPTION,
-                         "resume cannot change between CPU and wall time, or to or from JFR: use start");
+        return error_set(error, STATUS_BAD_OPTION, "resume cannot change the main event, or to or from JFR: use start");
     return true;
 }
 
@@ -78,6 +81,20 @@ bool check_write(const struct options *options, const struct options *recorded, 
             options_change(options, &as_run, row->name))
             log_warn("%s is for start, and changes nothing here", row->name);
     return true;
+}
+
+void check_picked_events(struct options *options, const struct event_set *recorded) {
+    if (!options_name_events(options))
+        return;
+    struct event_set picked = {0};
+    for (int i = 0; i < EVENT_COUNT; i++) {
+        enum event event = (options->events.main + i) % EVENT_COUNT;
+        if (options->events.of[event].is_on && recorded->of[event].is_on)
+            event_set_add(&picked, event, recorded->of[event].variant, recorded->of[event].interval);
+        else if (options->events.of[event].is_on)
+            log_warn("the event %s was not recorded, and is not in this profile", event_types[event].name);
+    }
+    options->events = event_set_count(&picked) > 0 ? picked : *recorded;
 }
 
 bool check_same_names(const struct options *options, const struct options *recorded, const char *path,

@@ -1,4 +1,4 @@
-/* The doors through which the JVM enters: -agentpath, attach, and the start and end of its life. */
+/* Where the JVM calls the agent: -agentpath, attach, and the start and end of its life. */
 #include <poll.h>
 
 #include "agent/agent.h"
@@ -36,19 +36,19 @@ static bool open_jvmti(JavaVM *vm, bool at_launch) {
 
 /* Each attach comes here again, with the same statics. */
 static bool load(JavaVM *vm, bool at_launch) {
-    if ((!agent_vm && !vm_structs_load(vm)) || !open_jvmti(vm, at_launch)) {
+    if ((!agent_is_loaded() && !vm_structs_load(vm)) || !open_jvmti(vm, at_launch)) {
         log_error("this JVM is not a HotSpot with JVMTI");
         return false;
     }
-    if (agent_vm)
+    if (agent_is_loaded())
         return true;
     vm_scopes_request_detail();
     jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_AGENT);
+    agent_load(vm);
     jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init, .VMDeath = on_vm_death};
     (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
-    agent_vm = vm;
     return true;
 }
 

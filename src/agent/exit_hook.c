@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "agent/agent.h"
 #include "base/embed.h"
 #include "base/log.h"
 #include "jvm/jvm_info.h"
@@ -19,15 +18,16 @@ enum {
 };
 
 static void(JNICALL *halt)(jint status);
+static void (*end_agent)(void);
 
 static void JNICALL on_last_hook(JNIEnv *jni, jobject hook) {
     (void)jni, (void)hook;
-    agent_vm_ending();
+    end_agent();
 }
 
 static void JNICALL on_halt(JNIEnv *jni, jclass type, jint status) {
     (void)jni, (void)type;
-    agent_vm_ending();
+    end_agent();
     halt(status);
 }
 
@@ -50,10 +50,11 @@ static bool add_last_hook(JNIEnv *jni, jclass shutdown) {
     return false;
 }
 
-void exit_hook_install(JNIEnv *jni) {
+void exit_hook_install(JNIEnv *jni, void (*at_exit)(void)) {
     const char *version = jvm_property("java.vm.specification.version");
     if (!version || strcmp(version, "1.8") != 0 || !vm_flag_is_on("UseG1GC"))
         return;
+    end_agent = at_exit;
     *(void **)&halt = vm_symbol("JVM_Halt");
     JNINativeMethod hook = {"halt0", "(I)V", (void *)on_halt};
     jclass shutdown = halt ? (*jni)->FindClass(jni, "java/lang/Shutdown") : NULL;

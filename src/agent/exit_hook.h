@@ -7,5 +7,5 @@
 
 #include <jni.h>
 
-/* Once, on a Java thread. It does nothing in other JVMs. */
-void exit_hook_install(JNIEnv *jni);
+/* Once, on a Java thread. `at_exit` is called then. It does nothing in other JVMs. */
+void exit_hook_install(JNIEnv *jni, void (*at_exit)(void));

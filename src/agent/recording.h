@@ -1,22 +1,43 @@
-/* The life of the one recording: what each command means in each state. One caller at a time. */
+/* A recording's life: its states, its start and stop, and the times of `timeout` and `loop`. One caller at a time. */
 #pragma once
 
-#include "options/options.h"
+#include "agent/rotation.h"
+
+enum recording_state {
+    RECORDING_IDLE,
+    RECORDING_RUNNING,
+    RECORDING_UNSAVED, /* stopped, but its profile could not be written */
+    RECORDING_SAVED,
+};
+
+/* Zeroed at first, but for session_init. Each start takes the last recording's place in it. */
+struct recording {
+    enum recording_state state;
+    struct options *options; /* its own; on the heap, because the session points to them */
+    int64_t started;
+    int64_t stop_due;
+    int64_t rotation_due;
+    struct session session;
+    struct files files;
+    struct rotation rotation;
+};
 
 /* `start` or `resume`. On success it takes the options' strings over. */
-bool recording_start(struct options *options, struct error *error);
+bool recording_start(struct recording *recording, struct options *options, struct error *error);
 
-/* `stop` or `dump`. Given an `answer`, a command that names a format and no file leaves the profile there. */
-bool recording_write(struct options *options, struct buffer *answer, struct error *error);
+/* Stops sampling, if it runs. False if the stream is incomplete; sampling has stopped all the same. */
+bool recording_stop(struct recording *recording, struct error *error);
 
-/* Refuses the path of the file that samples are streamed to. */
-bool recording_check_other_file(const char *path, struct error *error);
+/* When `timeout` or `loop` is due next, or NEVER. */
+int64_t recording_next_due(const struct recording *recording);
 
-/* The text of `status`. */
-void recording_describe(struct buffer *text);
+/* Begins the next file of `loop`. A failure is logged. */
+void recording_rotate(struct recording *recording);
 
-/* Stops or rotates if `timeout` or `loop` is due. */
-void recording_keep_schedule(void);
+/* Whether samples are streamed to this file, or were. */
+bool recording_streams_to(const struct recording *recording, const char *path);
 
-/* At the JVM's end. */
-void recording_finish(void);
+/* Refuses the path of that file. The second expands a pattern into `path` first. */
+bool recording_check_other_file(const struct recording *recording, const char *path, struct error *error);
+bool recording_expand_other_file(const struct recording *recording, const char *pattern, struct buffer *path,
+                                 struct error *error);

@@ -2,39 +2,36 @@
 
 #include "base/array.h"
 #include "base/clock.h"
-#include "signal/doorbell.h"
 #include "threads/os_thread.h"
 
-static void (*callback)(void);
-static struct doorbell doorbell;
-static _Atomic int64_t due = NEVER;
-
-static void *run(void *unused) {
+static void *run(void *context) {
+    struct schedule *schedule = context;
     for (;;) {
-        int64_t time = due;
+        int64_t time = schedule->due;
         int64_t now = clock_now();
         if (now < time)
-            doorbell_wait(&doorbell, MIN(time, now + 3600 * NS_PER_S));
-        else if (atomic_compare_exchange_strong(&due, &time, NEVER))
-            callback();
+            wakeup_wait(&schedule->wakeup, MIN(time, now + 3600 * NS_PER_S));
+        else if (atomic_compare_exchange_strong(&schedule->due, &time, NEVER))
+            schedule->call();
     }
-    return unused;
+    return NULL;
 }
 
-bool schedule_launch(void (*call)(void), struct error *error) {
-    if (callback)
+bool schedule_launch(struct schedule *schedule, void (*call)(void), struct error *error) {
+    if (schedule->call)
         return true;
-    callback = call;
+    schedule->call = call;
+    schedule->due = NEVER;
     pthread_t thread;
-    if (os_thread_start(&thread, "tagent-timer", run, error))
+    if (os_thread_start(&thread, "tagent-timer", run, schedule, error))
         return true;
-    callback = NULL;
+    schedule->call = NULL;
     return false;
 }
 
-void schedule_set(int64_t time) {
-    due = time;
-    doorbell_ring(&doorbell);
+void schedule_set(struct schedule *schedule, int64_t time) {
+    schedule->due = time;
+    wakeup_post(&schedule->wakeup);
 }
 
 int64_t schedule_next(struct option_time time) {

@@ -2,113 +2,142 @@
 
 #include <unistd.h>
 
-#include "agent/agent.h"
 #include "agent/exit_hook.h"
-#include "agent/java_api.h"
-#include "agent/streaming.h"
-#include "base/clock.h"
-#include "collect/collector.h"
-#include "collect/collector_thread.h"
-#include "engine/engine.h"
+#include "agent/scopes.h"
 #include "jvm/internal_threads.h"
 #include "jvm/jvm_info.h"
-#include "profile/watch.h"
 #include "threads/os_thread.h"
 
-static const struct options *options;
-static struct profile *profile;
-static struct collector_listener listener;
-static bool running;
-static struct watches watches;
-static uint64_t counted_earlier[COUNTER_COUNT]; /* in the finished files of `loop` */
+/* The arguments and results of a step that runs on the collector thread. Each step uses some. */
+struct step {
+    struct session *session;
+    const struct options *options;
+    const char *path;
+    bool resumes;
+    int64_t token;
+    struct profile *profile;
+    struct streamed_part part;
+    uint64_t *counters;
+};
 
-static void keep_own_counts(struct profile *part) {
+static bool run(collector_job *job, struct step *step, struct error *error) {
+    return collector_thread_run(&step->session->thread, job, step, error);
+}
+
+static int64_t work(JNIEnv *jni, void *context) {
+    struct session *session = context;
+    return session->collector ? collector_work(session->collector, jni) : clock_now() + 3600 * NS_PER_S;
+}
+
+void session_init(struct session *session, JavaVM *vm, void (*on_exit)(void)) {
+    *session = (struct session){.thread = {.vm = vm, .work = work, .work_context = session}, .on_exit = on_exit};
+}
+
+static void catch_up(struct session *session, JNIEnv *jni) {
+    if (session->collector)
+        collector_catch_up(session->collector, jni);
+}
+
+static void keep_own_counts(const struct session *session, struct profile *part) {
     for (int i = 0; i < COUNTER_COUNT; i++)
-        part->info.counters[i] -= MIN(counted_earlier[i], part->info.counters[i]);
+        part->info.counters[i] -= MIN(session->counted_earlier[i], part->info.counters[i]);
 }
 
-static void on_sample(const struct sample *sample) {
-    watches_add(&watches, profile, sample);
-    streaming_add(profile, sample);
+static struct profile *new_profile(const struct options *options, struct error *error) {
+    struct profile *profile = profile_new((size_t)options->memlimit);
+    if (!profile)
+        error_format(error, STATUS_NO_RESOURCES, "out of memory");
+    return profile;
 }
 
-static struct profile *switch_to(JNIEnv *jni, struct profile *next) {
-    struct profile *finished = profile;
-    collector_switch(jni, next);
-    watches_forget_ids(&watches);
-    profile = next;
+/* Gives the finished profile. */
+static struct profile *switch_to(struct session *session, JNIEnv *jni, struct profile *next) {
+    struct profile *finished = session->profile;
+    collector_switch(session->collector, jni, next);
+    watches_forget_ids(&session->watches);
+    session->profile = next;
     return finished;
 }
 
-/* Gives the finished profile, or NULL without memory. */
-static struct profile *switch_profile(JNIEnv *jni) {
-    struct profile *next = profile_new((size_t)options->memlimit);
-    return next ? switch_to(jni, next) : NULL;
-}
-
 /* What is in the file needs no memory, so a streamed profile starts over now and then. */
-static void renew_streamed_profile(JNIEnv *jni) {
+static void renew_streamed_profile(struct session *session, JNIEnv *jni) {
     struct error error;
-    struct profile *finished = switch_profile(jni);
-    if (!(finished ? streaming_end_profile(finished, &error) : error_no_memory(&error)))
-        streaming_tell_failure(&error);
+    struct profile *next = new_profile(session->options, &error);
+    if (!next) {
+        streaming_tell_failure(&session->streaming, &error);
+        return;
+    }
+    struct profile *finished = switch_to(session, jni, next);
+    if (!streaming_end_profile(&session->streaming, finished, &error))
+        streaming_tell_failure(&session->streaming, &error);
     profile_free(finished);
 }
 
-static void on_drained(JNIEnv *jni) {
-    if (streaming_wants_new_profile(profile))
-        renew_streamed_profile(jni);
+static void on_sample(void *context, const struct sample *sample) {
+    struct session *session = context;
+    if (!session->collector)
+        return; /* of a start that has failed */
+    watches_add(&session->watches, session->profile, sample);
+    streaming_add(&session->streaming, session->profile, sample);
 }
 
-static void on_each_second(void) {
+static void on_drained(void *context, JNIEnv *jni) {
+    struct session *session = context;
+    if (streaming_wants_new_profile(&session->streaming, session->profile))
+        renew_streamed_profile(session, jni);
+}
+
+static void on_each_second(void *context) {
+    struct session *session = context;
     struct error error;
-    engines_watch();
-    if (!streaming_flush(profile, &error))
-        streaming_tell_failure(&error);
+    events_each_second(&session->events);
+    if (!streaming_flush(&session->streaming, session->profile, &error))
+        streaming_tell_failure(&session->streaming, &error);
 }
 
-static void describe(struct profile_info *info, const struct options *from) {
+static void describe(struct profile_info *info, const struct step *start) {
     int64_t now = clock_now();
     info->pid = getpid();
-    info->events = from->events;
+    info->events = start->options->events;
+    for (enum event event = 0; start->resumes && event < EVENT_COUNT; event++)
+        if (!info->events.of[event].is_on)
+            info->events.of[event] = start->session->events_held.of[event];
     info->start = info->start ? info->start : now;
     info->epoch_offset = clock_read(CLOCK_REALTIME) - clock_now();
     info->jvm_start = MIN(os_thread_started_by(info->pid), now);
     jvm_describe(info);
 }
 
-static bool load(JNIEnv *jni, struct error *error) {
-    static bool loaded;
-    if (!loaded && collector_load(jni, error)) {
-        internal_threads_locate(jvm_property("sun.boot.library.path"));
-        java_api_connect(jni);
-        exit_hook_install(jni);
-        loaded = true;
-    }
-    return loaded;
+static bool load(struct session *session, JNIEnv *jni, struct error *error) {
+    if (!collector_load(jni, error))
+        return false;
+    internal_threads_locate(jvm_property("sun.boot.library.path"));
+    scopes_connect(jni);
+    exit_hook_install(jni, session->on_exit);
+    session->is_loaded = true;
+    return true;
 }
 
-struct start {
-    const struct options *options;
-    const char *stream_path;
-    bool resumes;
-};
-
-static bool begin_sampling(JNIEnv *jni, const struct start *start, struct profile *into, struct error *error) {
-    listener = (struct collector_listener){on_sample, on_drained, on_each_second, start->stream_path != NULL,
-                                           engines_need_threads(start->options)};
-    if (!collector_begin(jni, start->options, into, into == profile, &listener, error))
+static bool begin_sampling(const struct step *start, JNIEnv *jni, struct profile *into, struct error *error) {
+    struct session *session = start->session;
+    struct collector_listener listener = {session,
+                                          on_sample,
+                                          on_drained,
+                                          on_each_second,
+                                          .wants_every_thread = start->path != NULL,
+                                          .needs_native_threads = events_need_native_threads(start->options)};
+    struct collector *collector = collector_begin(jni, start->options, into, into == session->profile, listener, error);
+    if (!collector)
         return false;
     uint64_t last_counters[COUNTER_COUNT];
     counters_read(last_counters);
     if (!start->resumes)
         counters_reset();
-    if (engines_start(start->options, error))
+    if (events_start(&session->events, start->options, error)) {
+        session->collector = collector;
         return true;
-    listener.sample = NULL;
-    collector_end(jni);
-    if (into != profile)
-        collector_forget_profile();
+    }
+    collector_end(collector, jni);
     if (!start->resumes) {
         counters_reset();
         for (int i = 0; i < COUNTER_COUNT; i++)
@@ -117,166 +146,180 @@ static bool begin_sampling(JNIEnv *jni, const struct start *start, struct profil
     return false;
 }
 
-static bool start_job(JNIEnv *jni, void *context, struct error *error) {
-    const struct start *start = context;
-    if (!load(jni, error))
+static bool begin_stream_and_sampling(const struct step *start, JNIEnv *jni, struct profile *into,
+                                      struct error *error) {
+    struct streaming *streaming = &start->session->streaming;
+    if (!streaming_prepare(streaming, start->path, start->options, into, start->resumes, error))
         return false;
-    bool keeps_profile = start->resumes && !start->stream_path;
-    struct profile *into = keeps_profile ? profile : profile_new((size_t)start->options->memlimit);
-    if (!into)
-        return error_no_memory(error);
-    struct profile_info last_info = into->info;
-    into->memory_limit = (size_t)start->options->memlimit;
-    describe(&into->info, start->options);
-
-    bool is_prepared = streaming_prepare(start->stream_path, start->options, into, start->resumes, error);
-    running = is_prepared && begin_sampling(jni, start, into, error);
-    if (running) {
-        if (!keeps_profile)
-            profile_free(profile);
-        if (!start->resumes)
-            memset(counted_earlier, 0, sizeof counted_earlier);
-        profile = into;
-        options = start->options;
-        streaming_commit();
-        return true;
+    if (!begin_sampling(start, jni, into, error)) {
+        streaming_cancel(streaming);
+        return false;
     }
-    if (is_prepared)
-        streaming_cancel();
-    if (keeps_profile)
-        into->info = last_info;
-    else
-        profile_free(into);
-    return false;
-}
-
-bool session_start(const struct options *with, const char *path, bool resumes, struct error *error) {
-    return collector_thread_run(agent_vm, start_job, &(struct start){with, path, resumes}, error);
-}
-
-static bool stop_job(JNIEnv *jni, void *unused, struct error *error) {
-    (void)unused;
-    engines_stop();
-    collector_end(jni);
-    running = false;
-    watches_free(&watches);
-    return streaming_pause(profile, error);
-}
-
-bool session_stop(struct error *error) {
-    return collector_thread_run(agent_vm, stop_job, NULL, error);
-}
-
-static bool flush_job(JNIEnv *jni, void *unused, struct error *error) {
-    (void)unused;
-    if (running)
-        collector_catch_up(jni);
-    return streaming_flush(profile, error);
-}
-
-bool session_flush(struct error *error) {
-    return collector_thread_run(agent_vm, flush_job, NULL, error);
-}
-
-struct copy {
-    struct profile *profile;
-    struct streamed_part part;
-};
-
-static bool copy_job(JNIEnv *jni, void *context, struct error *error) {
-    struct copy *copy = context;
-    if (streaming_is_open())
-        renew_streamed_profile(jni);
-    copy->part = streaming_part();
-    if (!copy->part.path) {
-        copy->profile = running ? collector_snapshot(jni) : profile_copy(profile);
-    } else if ((copy->profile = profile_new((size_t)options->memlimit))) {
-        copy->profile->info = profile->info;
-        copy->profile->info.start = copy->part.start;
-    }
-    if (copy->profile)
-        keep_own_counts(copy->profile);
-    return copy->profile || error_no_memory(error);
-}
-
-struct profile *session_copy(struct error *error) {
-    struct copy copy = {0};
-    if (collector_thread_run(agent_vm, copy_job, &copy, error) &&
-        (!copy.part.path || streaming_read_back(copy.part, copy.profile, error)))
-        return copy.profile;
-    profile_free(copy.profile);
-    return NULL;
-}
-
-struct watch_request {
-    int64_t token;
-    struct profile *recent;
-};
-
-static bool watch_job(JNIEnv *jni, void *context, struct error *error) {
-    struct watch_request *request = context;
-    collector_catch_up(jni);
-    request->recent = watches_take(&watches, request->token, &profile->info, clock_now());
-    return request->recent || error_no_memory(error);
-}
-
-struct profile *session_watch(int64_t token, struct error *error) {
-    struct watch_request request = {token, NULL};
-    collector_thread_run(agent_vm, watch_job, &request, error);
-    return request.recent;
-}
-
-static bool rotate_job(JNIEnv *jni, void *context, struct error *error) {
-    struct profile **finished = context;
-    *finished = switch_profile(jni);
-    if (!*finished)
-        return error_no_memory(error);
-    keep_own_counts(*finished);
-    memcpy(counted_earlier, profile->info.counters, sizeof counted_earlier);
+    streaming_commit(streaming);
     return true;
 }
 
-struct profile *session_rotate(struct error *error) {
-    struct profile *finished = NULL;
-    collector_thread_run(agent_vm, rotate_job, &finished, error);
-    return finished;
+static bool start_job(JNIEnv *jni, void *context, struct error *error) {
+    const struct step *start = context;
+    struct session *session = start->session;
+    if (!session->is_loaded && !load(session, jni, error))
+        return false;
+    bool keeps_profile = start->resumes && !start->path;
+    struct profile *into = keeps_profile ? session->profile : new_profile(start->options, error);
+    if (!into)
+        return false;
+    struct profile_info last_info = into->info;
+    into->memory_limit = (size_t)start->options->memlimit;
+    describe(&into->info, start);
+    if (!begin_stream_and_sampling(start, jni, into, error)) {
+        if (keeps_profile)
+            into->info = last_info;
+        else
+            profile_free(into);
+        return false;
+    }
+    if (!keeps_profile)
+        profile_free(session->profile);
+    if (!start->resumes)
+        memset(session->counted_earlier, 0, sizeof session->counted_earlier);
+    session->profile = into;
+    session->options = start->options;
+    session->events_held = into->info.events;
+    return true;
+}
+
+bool session_start(struct session *session, const struct options *options, const char *stream_path, bool resumes,
+                   struct error *error) {
+    return run(start_job, &(struct step){session, .options = options, .path = stream_path, .resumes = resumes}, error);
+}
+
+static bool stop_job(JNIEnv *jni, void *context, struct error *error) {
+    struct session *session = context;
+    events_stop(&session->events);
+    collector_end(session->collector, jni);
+    session->collector = NULL;
+    watches_free(&session->watches);
+    return streaming_pause(&session->streaming, session->profile, error);
+}
+
+bool session_stop(struct session *session, struct error *error) {
+    return collector_thread_run(&session->thread, stop_job, session, error);
+}
+
+static bool flush_job(JNIEnv *jni, void *context, struct error *error) {
+    struct session *session = context;
+    catch_up(session, jni);
+    return streaming_flush(&session->streaming, session->profile, error);
+}
+
+bool session_flush(struct session *session, struct error *error) {
+    return collector_thread_run(&session->thread, flush_job, session, error);
+}
+
+/* For a stream it gives an empty profile, which the caller fills from the file. */
+static bool copy_job(JNIEnv *jni, void *context, struct error *error) {
+    struct step *copy = context;
+    struct session *session = copy->session;
+    if (session->streaming.is_open)
+        renew_streamed_profile(session, jni);
+    copy->part = streaming_part(&session->streaming);
+    if (copy->part.path)
+        copy->profile = new_profile(session->options, error);
+    else if (session->collector)
+        copy->profile = collector_snapshot(session->collector, jni);
+    else
+        copy->profile = profile_copy(session->profile);
+    if (!copy->profile)
+        return error_no_memory(error);
+    if (copy->part.path) {
+        copy->profile->info = session->profile->info;
+        copy->profile->info.start = copy->part.start;
+    }
+    keep_own_counts(session, copy->profile);
+    return true;
+}
+
+struct profile *session_copy(struct session *session, struct error *error) {
+    struct step copy = {.session = session};
+    if (!run(copy_job, &copy, error))
+        return NULL;
+    if (copy.part.path && !streaming_read_back(copy.part, copy.profile, error)) {
+        profile_free(copy.profile);
+        return NULL;
+    }
+    return copy.profile;
+}
+
+static bool watch_job(JNIEnv *jni, void *context, struct error *error) {
+    struct step *watch = context;
+    struct session *session = watch->session;
+    catch_up(session, jni);
+    watch->profile = watches_take(&session->watches, watch->token, &session->profile->info, clock_now());
+    return watch->profile || error_no_memory(error);
+}
+
+struct profile *session_watch(struct session *session, int64_t token, struct error *error) {
+    struct step watch = {session, .token = token};
+    run(watch_job, &watch, error);
+    return watch.profile;
+}
+
+static bool rotate_job(JNIEnv *jni, void *context, struct error *error) {
+    struct step *rotation = context;
+    struct session *session = rotation->session;
+    struct profile *next = new_profile(session->options, error);
+    if (!next)
+        return false;
+    rotation->profile = switch_to(session, jni, next);
+    keep_own_counts(session, rotation->profile);
+    memcpy(session->counted_earlier, next->info.counters, sizeof session->counted_earlier);
+    return true;
+}
+
+struct profile *session_rotate(struct session *session, struct error *error) {
+    struct step rotation = {.session = session};
+    run(rotate_job, &rotation, error);
+    return rotation.profile;
 }
 
 /* The new file is opened first: if that fails, the old one goes on. */
 static bool rotate_stream_job(JNIEnv *jni, void *context, struct error *error) {
-    struct profile *next = profile_new((size_t)options->memlimit);
+    const struct step *rotation = context;
+    struct session *session = rotation->session;
+    struct profile *next = new_profile(session->options, error);
     if (!next)
-        return error_no_memory(error);
-    next->info = profile->info;
-    next->info.start = next->info.end = clock_now();
-    if (!streaming_prepare(context, options, next, false, error)) {
+        return false;
+    next->info = session->profile->info;
+    next->info.start = clock_now();
+    next->info.end = next->info.start;
+    if (!streaming_prepare(&session->streaming, rotation->path, session->options, next, false, error)) {
         profile_free(next);
         return false;
     }
-    struct profile *finished = switch_to(jni, next);
+    struct profile *finished = switch_to(session, jni, next);
     struct error closing_error;
-    if (!streaming_pause(finished, &closing_error))
-        streaming_tell_failure(&closing_error);
+    if (!streaming_pause(&session->streaming, finished, &closing_error))
+        streaming_tell_failure(&session->streaming, &closing_error);
     profile_free(finished);
-    memcpy(counted_earlier, profile->info.counters, sizeof counted_earlier);
-    streaming_commit();
+    memcpy(session->counted_earlier, next->info.counters, sizeof session->counted_earlier);
+    streaming_commit(&session->streaming);
     return true;
 }
 
-bool session_rotate_stream(const char *path, struct error *error) {
-    return collector_thread_run(agent_vm, rotate_stream_job, (void *)path, error);
+bool session_rotate_stream(struct session *session, const char *path, struct error *error) {
+    return run(rotate_stream_job, &(struct step){session, .path = path}, error);
 }
 
-static bool count_job(JNIEnv *jni, void *values, struct error *error) {
+static bool count_job(JNIEnv *jni, void *context, struct error *error) {
     (void)error;
-    if (running)
-        collector_catch_up(jni);
-    counters_read(values);
+    const struct step *count = context;
+    catch_up(count->session, jni);
+    counters_read(count->counters);
     return true;
 }
 
-void session_read_counters(uint64_t values[COUNTER_COUNT]) {
+void session_read_counters(struct session *session, uint64_t values[COUNTER_COUNT]) {
     struct error error;
-    if (!collector_thread_run(agent_vm, count_job, values, &error))
+    if (!run(count_job, &(struct step){session, .counters = values}, &error))
         counters_read(values);
 }

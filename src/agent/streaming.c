@@ -9,17 +9,6 @@
 #include "output/jfr/reader.h"
 #include "output/jfr/stream.h"
 
-struct stream_file {
-    struct jfr_stream *stream;
-    char *path;
-    int64_t start;
-};
-
-static struct stream_file current, next;
-static bool is_open;
-static bool is_reopening;
-static atomic_bool told_failure;
-
 static void close_file(struct stream_file *file) {
     if (file->stream)
         jfr_stream_close(file->stream);
@@ -27,79 +16,74 @@ static void close_file(struct stream_file *file) {
     *file = (struct stream_file){0};
 }
 
-bool streaming_prepare(const char *path, const struct options *options, struct profile *profile, bool resumes,
-                       struct error *error) {
-    is_reopening = resumes && path && current.path && destination_is_same(path, current.path);
-    if (is_reopening)
-        return jfr_stream_resume(current.stream, options, error);
+bool streaming_prepare(struct streaming *streaming, const char *path, const struct options *options,
+                       struct profile *profile, bool resumes, struct error *error) {
+    streaming->is_reopening =
+        resumes && path && streaming->current.path && destination_is_same(path, streaming->current.path);
+    if (streaming->is_reopening)
+        return jfr_stream_resume(streaming->current.stream, options, error);
     if (!path)
         return true;
-    next = (struct stream_file){.path = strdup(path), .start = profile->info.start};
-    if (!next.path)
+    streaming->next = (struct stream_file){.path = strdup(path), .start = profile->info.start};
+    if (!streaming->next.path)
         return error_no_memory(error);
-    next.stream = jfr_stream_open(path, options, profile, error);
-    if (!next.stream)
-        close_file(&next);
-    return next.stream != NULL;
+    streaming->next.stream = jfr_stream_open(path, options, profile, error);
+    if (!streaming->next.stream)
+        close_file(&streaming->next);
+    return streaming->next.stream != NULL;
 }
 
-void streaming_commit(void) {
-    if (!is_reopening) {
-        close_file(&current);
-        current = next;
-        next = (struct stream_file){0};
-        told_failure = false;
+void streaming_commit(struct streaming *streaming) {
+    if (!streaming->is_reopening) {
+        close_file(&streaming->current);
+        streaming->current = streaming->next;
+        streaming->next = (struct stream_file){0};
+        streaming->told_failure = false;
     }
-    is_open = current.stream != NULL;
+    streaming->is_open = streaming->current.stream != NULL;
 }
 
-void streaming_cancel(void) {
-    if (is_reopening)
-        jfr_stream_pause(current.stream);
+void streaming_cancel(struct streaming *streaming) {
+    if (streaming->is_reopening)
+        jfr_stream_pause(streaming->current.stream);
     else
-        close_file(&next);
+        close_file(&streaming->next);
 }
 
-void streaming_add(struct profile *profile, const struct sample *sample) {
-    if (is_open)
-        jfr_stream_sample(current.stream, profile, sample);
+void streaming_add(struct streaming *streaming, struct profile *profile, const struct sample *sample) {
+    if (streaming->is_open)
+        jfr_stream_sample(streaming->current.stream, profile, sample);
 }
 
-bool streaming_flush(struct profile *profile, struct error *error) {
-    return !is_open || jfr_stream_flush(current.stream, profile, error);
+bool streaming_flush(struct streaming *streaming, struct profile *profile, struct error *error) {
+    return !streaming->is_open || jfr_stream_flush(streaming->current.stream, profile, error);
 }
 
-bool streaming_end_profile(struct profile *finished, struct error *error) {
-    return !is_open || jfr_stream_end_profile(current.stream, finished, error);
+bool streaming_end_profile(struct streaming *streaming, struct profile *finished, struct error *error) {
+    return !streaming->is_open || jfr_stream_end_profile(streaming->current.stream, finished, error);
 }
 
-bool streaming_pause(struct profile *finished, struct error *error) {
-    bool is_complete = streaming_end_profile(finished, error);
-    if (is_open)
-        jfr_stream_pause(current.stream);
-    is_open = false;
+bool streaming_pause(struct streaming *streaming, struct profile *finished, struct error *error) {
+    bool is_complete = streaming_end_profile(streaming, finished, error);
+    if (streaming->is_open)
+        jfr_stream_pause(streaming->current.stream);
+    streaming->is_open = false;
     return is_complete;
 }
 
-bool streaming_is_open(void) {
-    return is_open;
+bool streaming_wants_new_profile(struct streaming *streaming, const struct profile *profile) {
+    return streaming->is_open && jfr_stream_wants_new_profile(streaming->current.stream, profile);
 }
 
-bool streaming_wants_new_profile(const struct profile *profile) {
-    return is_open && jfr_stream_wants_new_profile(current.stream, profile);
-}
-
-void streaming_tell_failure(const struct error *error) {
-    if (!atomic_exchange(&told_failure, true))
+void streaming_tell_failure(struct streaming *streaming, const struct error *error) {
+    if (!atomic_exchange(&streaming->told_failure, true))
         log_error("%s", error->message);
 }
 
-bool streaming_told_failure(void) {
-    return told_failure;
-}
-
-struct streamed_part streaming_part(void) {
-    return (struct streamed_part){current.path, current.stream ? jfr_stream_length(current.stream) : 0, current.start};
+struct streamed_part streaming_part(struct streaming *streaming) {
+    return (struct streamed_part){streaming->current.path,
+                                  streaming->current.stream ? jfr_stream_length(streaming->current.stream) : 0,
+                                  streaming->current.start};
 }
 
 /* The stream had a new profile whenever one grew, but here all of its samples must fit into one. */

@@ -7,29 +7,40 @@
 #include "options/options.h"
 #include "profile/profile.h"
 
+struct stream_file {
+    struct jfr_stream *stream;
+    char *path;
+    int64_t start;
+};
+
+/* Zeroed at first. It owns its files. */
+struct streaming {
+    struct stream_file current;
+    struct stream_file next; /* between streaming_prepare and streaming_commit */
+    bool is_open;
+    bool is_reopening;
+    atomic_bool told_failure; /* any thread may read it */
+};
+
 /*
  * Opens the next file, or with `resumes` and the same path reopens the last; a NULL path means no file. The last one
  * stays as it is until streaming_commit, and streaming_cancel takes this back.
  */
-bool streaming_prepare(const char *path, const struct options *options, struct profile *profile, bool resumes,
-                       struct error *error);
-void streaming_commit(void);
-void streaming_cancel(void);
+bool streaming_prepare(struct streaming *streaming, const char *path, const struct options *options,
+                       struct profile *profile, bool resumes, struct error *error);
+void streaming_commit(struct streaming *streaming);
+void streaming_cancel(struct streaming *streaming);
 
 /* These do nothing while no file is open. */
-void streaming_add(struct profile *profile, const struct sample *sample);
-bool streaming_flush(struct profile *profile, struct error *error);
-bool streaming_end_profile(struct profile *finished, struct error *error);
-bool streaming_pause(struct profile *finished, struct error *error);
+void streaming_add(struct streaming *streaming, struct profile *profile, const struct sample *sample);
+bool streaming_flush(struct streaming *streaming, struct profile *profile, struct error *error);
+bool streaming_end_profile(struct streaming *streaming, struct profile *finished, struct error *error);
+bool streaming_pause(struct streaming *streaming, struct profile *finished, struct error *error);
 
-bool streaming_is_open(void);
-bool streaming_wants_new_profile(const struct profile *profile);
+bool streaming_wants_new_profile(struct streaming *streaming, const struct profile *profile);
 
 /* Logs a file's first failure and no later one. */
-void streaming_tell_failure(const struct error *error);
-
-/* Any thread. */
-bool streaming_told_failure(void);
+void streaming_tell_failure(struct streaming *streaming, const struct error *error);
 
 struct streamed_part {
     const char *path; /* NULL without a file; good until the next commit */
@@ -37,7 +48,7 @@ struct streamed_part {
     int64_t start;
 };
 
-struct streamed_part streaming_part(void);
+struct streamed_part streaming_part(struct streaming *streaming);
 
 /* Any thread: adds those samples to a profile. */
 bool streaming_read_back(struct streamed_part part, struct profile *into, struct error *error);

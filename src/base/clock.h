@@ -29,6 +29,12 @@ static inline clockid_t clock_of_own_ticks(void) {
     return (clockid_t)(~0U << 3 | 4U);
 }
 
+/* How often the kernel looks at its CPU timers. */
+static inline int64_t clock_kernel_tick(void) {
+    struct timespec step;
+    return clock_getres(CLOCK_MONOTONIC_COARSE, &step) == 0 ? step.tv_nsec : 0;
+}
+
 static inline struct timespec clock_timespec(int64_t ns) {
     return (struct timespec){ns / NS_PER_S, ns % NS_PER_S};
 }

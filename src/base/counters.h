@@ -8,7 +8,7 @@
 /*
  * Identifier, name in `status` and JFR, whether it reports a loss, meaning.
  * JFR files hold them in this order, so a new one goes at the end.
- * The books balance as signals + repeats = samples + dropped_*.
+ * They balance as signals + repeats = samples + dropped_*.
  */
 #define COUNTER_TABLE(X)                                                                                               \
     X(SIGNALS, "signals", false, "signals handled")                                                                    \

@@ -4,11 +4,9 @@
 
 #include "base/clock.h"
 #include "collect/collector_thread.h"
-#include "collect/follower.h"
-#include "collect/intake.h"
 #include "collect/lifetimes.h"
-#include "collect/sampler_supplies.h"
-#include "collect/stack_resolver.h"
+#include "collect/sample_builder.h"
+#include "collect/sampler_memory.h"
 #include "jvm/heap_layout.h"
 #include "signal/sampler.h"
 #include "threads/java_threads.h"
@@ -16,20 +14,20 @@
 
 #define REAP_DELAY (50 * NS_PER_MS) /* lets an ended thread finish its exit under its own name */
 #define DOZE (250 * NS_PER_MS)
+#define LONGEST_PERIOD (20 * NS_PER_MS)
 
-static const struct collector_listener *listener;
-static struct profile *profile;
-static struct name_filter *filter;
-static struct stack_resolver *resolver;
-static int64_t period;
-static int64_t next_second;
-static int64_t last_sample;
-static int64_t cpu_counted;
+struct collector {
+    struct collector_listener listener;
+    struct name_filter *filter;
+    struct stack_resolver *resolver;
+    struct sample_builder builder; /* it knows the profile */
+    int64_t period;                /* between rounds, while samples come */
+    int64_t next_second;
+    int64_t last_sample;
+    int64_t cpu_counted; /* of this thread */
+};
 
 bool collector_load(JNIEnv *jni, struct error *error) {
-    static bool loaded;
-    if (loaded)
-        return true;
     if (!java_threads_track(jni, error))
         return false;
     void *vm_thread = pthread_getspecific(slot_table.vm_thread_key);
@@ -38,7 +36,6 @@ bool collector_load(JNIEnv *jni, struct error *error) {
     if (registry_find_java(vm_thread))
         registry_find_java(vm_thread)->is_agents = true;
     registry_unlock();
-    loaded = true;
     return true;
 }
 
@@ -49,31 +46,36 @@ static void prefetch(const void *start, size_t size) {
 
 /* A wall tick brings a record for each of thousands of threads, and each would wait for three cache misses. */
 static void look_ahead(struct record *record) {
-    for (int distance = 1; distance <= 3 && (record = ring_following(&sampler.ring, record)) && record->slot;
-         distance++) {
+    for (int distance = 1; distance <= 3; distance++) {
+        record = ring_following(&sampler.ring, record);
+        if (!record || !record->slot)
+            return;
         const struct thread *thread = thread_of(record->slot);
         if (distance == 3) {
             prefetch(thread, sizeof *thread);
-        } else if (thread->follower && distance == 2) {
-            prefetch(thread->follower, sizeof *thread->follower);
-        } else if (thread->follower) {
-            __builtin_prefetch(thread->follower->name.text.bytes);
-            __builtin_prefetch(thread->follower->given.text.bytes);
-            __builtin_prefetch(thread->follower->polled.text.bytes);
+        } else if (thread->tracker && distance == 2) {
+            prefetch(thread->tracker, sizeof *thread->tracker);
+        } else if (thread->tracker) {
+            __builtin_prefetch(thread->tracker->name.text.bytes);
+            __builtin_prefetch(thread->tracker->given.text.bytes);
+            __builtin_prefetch(thread->tracker->polled.text.bytes);
         }
     }
 }
 
 /* No more than is there now, so that jobs get their turn however fast samples come. */
-static bool drain(JNIEnv *jni) {
+static bool drain(struct collector *collector, JNIEnv *jni) {
     size_t backlog = ring_used(&sampler.ring);
     size_t drained = 0;
-    for (struct record *record; drained < backlog && (record = ring_peek(&sampler.ring));) {
-        struct sample sample;
+    while (drained < backlog) {
+        struct record *record = ring_peek(&sampler.ring);
+        if (!record)
+            break;
         if (record->name == RECORD_NAME_IDLE)
             look_ahead(record);
-        if (intake_add(jni, record, profile, &sample) && listener->sample)
-            listener->sample(&sample);
+        struct sample sample;
+        if (sample_builder_add(&collector->builder, jni, record, &sample))
+            collector->listener.sample(collector->listener.context, &sample);
         if (record->slot)
             record->slot->records_in_ring--;
         drained += ring_release(&sampler.ring, record);
@@ -81,162 +83,159 @@ static bool drain(JNIEnv *jni) {
     return drained > 0;
 }
 
-static void note_ended(struct thread *thread, void *into) {
-    if (listener->wants_every_thread && thread->object && into == profile)
-        lifetimes_enter(thread, profile, thread->seen);
-    lifetimes_note_end(thread, into);
+static void note_end(struct thread *thread, void *context) {
+    struct collector *collector = context;
+    if (collector->listener.wants_every_thread && thread->object)
+        lifetimes_enter(thread, collector->builder.profile, thread->seen);
+    lifetimes_note_end(thread, collector->builder.profile);
 }
 
-static void last_look(struct thread *thread, void *into) {
-    follower_finish(thread);
-    note_ended(thread, into);
+static void last_look(struct thread *thread, void *collector) {
+    name_tracker_finish(thread);
+    note_end(thread, collector);
 }
 
-static void update_info(void) {
+static void update_info(struct collector *collector) {
+    struct profile *profile = collector->builder.profile;
     int64_t cpu = clock_read(CLOCK_THREAD_CPUTIME_ID);
-    counter_add(COUNTER_COLLECTOR_NS, (uint64_t)(cpu - cpu_counted));
-    cpu_counted = cpu;
+    counter_add(COUNTER_COLLECTOR_NS, (uint64_t)(cpu - collector->cpu_counted));
+    collector->cpu_counted = cpu;
     counters_read(profile->info.counters);
     profile->info.end = clock_now();
-    if (listener->wants_every_thread)
+    if (collector->listener.wants_every_thread)
         lifetimes_enter_all(profile);
 }
 
-static int64_t work(JNIEnv *jni) {
+int64_t collector_work(struct collector *collector, JNIEnv *jni) {
+    const struct collector_listener *listener = &collector->listener;
     int64_t now = clock_now();
     sampler.collector_dozes = false;
-    bool has_drained = drain(jni);
+    bool has_drained = drain(collector, jni);
     if (has_drained)
-        last_sample = now;
-    registry_reap(jni, now - REAP_DELAY, last_look, profile);
+        collector->last_sample = now;
+    registry_reap(jni, now - REAP_DELAY, last_look, collector);
     if (listener->needs_native_threads)
         native_threads_discover(false);
-    listener->drained(jni);
-    if (now >= next_second) {
-        next_second = now + NS_PER_S;
+    listener->drained(listener->context, jni);
+    if (now >= collector->next_second) {
+        collector->next_second = now + NS_PER_S;
         java_threads_sweep(jni);
         native_threads_sweep();
-        update_info();
-        listener->each_second();
+        update_info(collector);
+        listener->each_second(listener->context);
     }
     /* Behind a record whose thread has lost its processor, spinning would only keep that thread from it. */
     if (has_drained && ring_used(&sampler.ring) > sampler.ring.size / 16)
         return now;
-    sampler.collector_dozes = now - last_sample > 5 * period;
+    sampler.collector_dozes = now - collector->last_sample > 5 * collector->period;
     bool dozes = sampler.collector_dozes && ring_used(&sampler.ring) == 0;
-    return MIN(clock_now() + (dozes ? DOZE : period), next_second);
+    return MIN(clock_now() + (dozes ? DOZE : collector->period), collector->next_second);
 }
 
-void collector_forget_profile(void) {
-    lifetimes_forget_profile();
-    intake_forget_profile();
-    if (resolver)
-        stack_resolver_forget_profile(resolver);
+static bool allocate_parts(struct collector *collector, JNIEnv *jni, const struct options *options,
+                           struct error *error) {
+    if (!name_filter_new(&options->filter, &collector->filter, error))
+        return false;
+    collector->resolver = stack_resolver_new(jni, options, error);
+    if (!collector->resolver)
+        return false;
+    return sampler_memory_allocate(error);
+}
+
+static void free_collector(struct collector *collector) {
+    name_filter_free(collector->filter);
+    stack_resolver_free(collector->resolver);
+    free(collector);
+}
+
+static void set_intervals(struct collector *collector, const struct event_set *events) {
+    collector->period = LONGEST_PERIOD;
+    for (enum event event = 0; event < EVENT_COUNT; event++) {
+        sampler.intervals[event] = events->of[event].interval;
+        if (events->of[event].is_on && event_types[event].unit == UNIT_NANOSECONDS)
+            collector->period = MIN(collector->period, 50 * events->of[event].interval);
+    }
+}
+
+struct collector *collector_begin(JNIEnv *jni, const struct options *options, struct profile *profile, bool resumes,
+                                  struct collector_listener listener, struct error *error) {
+    struct collector *collector = calloc(1, sizeof *collector);
+    if (!collector) {
+        error_format(error, STATUS_NO_RESOURCES, "out of memory");
+        return NULL;
+    }
+    if (!allocate_parts(collector, jni, options, error)) {
+        free_collector(collector);
+        return NULL;
+    }
+    collector->listener = listener;
+    registry_keep_ended(true);
+    java_threads_sweep(jni);
+    registry_reap(jni, INT64_MAX, NULL, NULL);
+    registry_set_filter(collector->filter);
+    if (listener.needs_native_threads)
+        native_threads_discover(true);
+    if (resumes)
+        lifetimes_resume(profile);
+    sample_builder_begin(&collector->builder, options, collector->filter, collector->resolver, profile);
+
+    set_intervals(collector, &options->events);
+    collector->cpu_counted = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    collector->last_sample = clock_now();
+    collector->next_second = collector->last_sample + NS_PER_S;
+    sampler.on = true;
+    return collector;
+}
+
+void collector_catch_up(struct collector *collector, JNIEnv *jni) {
+    drain(collector, jni);
+    update_info(collector);
+}
+
+static void note_end_in_copy(struct thread *thread, void *copy) {
+    lifetimes_note_end(thread, copy);
+}
+
+struct profile *collector_snapshot(struct collector *collector, JNIEnv *jni) {
+    collector_catch_up(collector, jni);
+    struct profile *copy = profile_copy(collector->builder.profile);
+    if (copy) {
+        name_trackers_cut(&collector->builder.trackers, copy, copy->info.end);
+        registry_visit_ended(note_end_in_copy, copy);
+    }
+    return copy;
+}
+
+/* A thread that has ended but is not reaped yet gets its end in the next profile, and only there. */
+void collector_switch(struct collector *collector, JNIEnv *jni, struct profile *next) {
+    collector_catch_up(collector, jni);
+    next->info = collector->builder.profile->info;
+    next->info.start = next->info.end;
+    sample_builder_switch(&collector->builder, next);
 }
 
 static void forget_samples(struct thread *thread, void *unused) {
     (void)unused;
     name_history_forget_samples(&thread->history, &thread->slot);
-    thread->slot.wall_ticks_owed = 0;
     thread->slot.cpu_when_asleep = 0;
-    thread->slot.next_walk = 0;
+    memset(thread->slot.paces, 0, sizeof thread->slot.paces);
 }
 
-static void drop_filter(void) {
-    registry_set_filter(NULL);
-    name_filter_free(filter);
-    filter = NULL;
-}
-
-bool collector_begin(JNIEnv *jni, const struct options *options, struct profile *into, bool resumes,
-                     const struct collector_listener *to, struct error *error) {
-    if (!name_filter_new(&options->filter, &filter, error))
-        return false;
-    resolver = stack_resolver_new(jni, options, error);
-    if (!resolver || !sampler_supplies_get(error)) {
-        stack_resolver_free(resolver);
-        resolver = NULL;
-        drop_filter();
-        return false;
-    }
-    profile = into;
-    listener = to;
-    registry_keep_ended(true);
-    java_threads_sweep(jni);
-    registry_reap(jni, INT64_MAX, NULL, NULL);
-    registry_set_filter(filter);
-    if (listener->needs_native_threads)
-        native_threads_discover(true);
-    if (resumes)
-        lifetimes_resume(profile);
-    else
-        collector_forget_profile();
-    int64_t longest = 0;
-    sampler.shortest_interval = INT64_MAX;
-    for (enum event event = 0; event < EVENT_COUNT; event++) {
-        if (options->events.of[event].is_on) {
-            longest = MAX(longest, options->events.of[event].interval);
-            sampler.shortest_interval = MIN(sampler.shortest_interval, options->events.of[event].interval);
-        }
-    }
-    followers_begin(profile, filter, longest);
-    intake_begin(options, resolver);
-
-    period = MIN(20 * NS_PER_MS, 50 * sampler.shortest_interval);
-    cpu_counted = clock_read(CLOCK_THREAD_CPUTIME_ID);
-    last_sample = clock_now();
-    next_second = last_sample + NS_PER_S;
-    sampler.on = true;
-    collector_thread_set_work(work);
-    return true;
-}
-
-void collector_catch_up(JNIEnv *jni) {
-    drain(jni);
-    update_info();
-}
-
-static void finish(struct profile *into) {
-    followers_cut(into, into->info.end);
-    registry_visit_ended(note_ended, into);
-}
-
-struct profile *collector_snapshot(JNIEnv *jni) {
-    collector_catch_up(jni);
-    struct profile *copy = profile_copy(profile);
-    if (copy)
-        finish(copy);
-    return copy;
-}
-
-void collector_switch(JNIEnv *jni, struct profile *next) {
-    collector_catch_up(jni);
-    /* A thread that has ended but is not reaped yet gets its end in the next profile, and only there. */
-    followers_cut(profile, profile->info.end);
-    next->info = profile->info;
-    next->info.start = profile->info.end;
-    collector_forget_profile();
-    followers_switch(next, profile->info.end);
-    profile = next;
-}
-
-void collector_end(JNIEnv *jni) {
-    collector_thread_set_work(NULL);
+void collector_end(struct collector *collector, JNIEnv *jni) {
+    struct profile *profile = collector->builder.profile;
     sampler.on = false;
     while (sampler.handlers_running[0] > 0 || sampler.handlers_running[1] > 0)
         poll(NULL, 0, 1);
     native_threads_sweep();
-    collector_catch_up(jni);
-    finish(profile);
-    intake_report_unmatched_filter();
+    collector_catch_up(collector, jni);
+    name_trackers_cut(&collector->builder.trackers, profile, profile->info.end);
+    registry_visit_ended(note_end, collector);
+    sample_builder_end(&collector->builder);
 
-    followers_end();
-    drop_filter();
+    registry_set_filter(NULL);
     registry_visit(forget_samples, NULL);
     registry_keep_ended(false);
     registry_reap_unless_kept(jni);
-    stack_resolver_free(resolver);
-    resolver = NULL;
-    sampler_supplies_release();
-    profile = NULL;
+    free_collector(collector);
+    sampler_memory_free();
 }

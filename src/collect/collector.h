@@ -1,4 +1,7 @@
-/* Drains the ring into a profile while a recording runs. It owns the sampler's memory. Collector thread only. */
+/*
+ * Drains the ring into a profile while a recording runs. It owns the sampler's memory, so one exists at a time.
+ * Collector thread only.
+ */
 #pragma once
 
 #include <jni.h>
@@ -6,33 +9,39 @@
 #include "options/options.h"
 #include "profile/profile.h"
 
+struct collector;
+
 /* Who else hears of the recording. */
 struct collector_listener {
-    void (*sample)(const struct sample *sample); /* may be NULL */
-    void (*drained)(JNIEnv *jni);
-    void (*each_second)(void); /* profile->info is up to date */
-    bool wants_every_thread;   /* also Java threads that were never sampled */
-    bool needs_native_threads; /* in the registry before their first sample */
+    void *context;
+    void (*sample)(void *context, const struct sample *sample);
+    void (*drained)(void *context, JNIEnv *jni);
+    void (*each_second)(void *context); /* profile->info is up to date */
+    bool wants_every_thread;            /* also Java threads that were never sampled */
+    bool needs_native_threads;          /* in the registry before their first sample */
 };
 
-/* Starts tracking threads. It is needed once, and later calls do nothing. */
+/* Starts tracking threads. It must succeed once, before the first collector. */
 bool collector_load(JNIEnv *jni, struct error *error);
 
-/* Turns the sampler on. The arguments must live until collector_end. `resumes`: the profile is the last one. */
-bool collector_begin(JNIEnv *jni, const struct options *options, struct profile *profile, bool resumes,
-                     const struct collector_listener *listener, struct error *error);
+/*
+ * Turns the sampler on. The options must live until collector_end. `resumes`: the profile is the last collector's.
+ * NULL on failure.
+ */
+struct collector *collector_begin(JNIEnv *jni, const struct options *options, struct profile *profile, bool resumes,
+                                  struct collector_listener listener, struct error *error);
+
+/* One round of work. It returns when the next is due. */
+int64_t collector_work(struct collector *collector, JNIEnv *jni);
 
 /* Collects what is in the ring now, and brings the profile's end and counters up to date. */
-void collector_catch_up(JNIEnv *jni);
+void collector_catch_up(struct collector *collector, JNIEnv *jni);
 
 /* A finished copy of the profile so far, or NULL without memory. */
-struct profile *collector_snapshot(JNIEnv *jni);
+struct profile *collector_snapshot(struct collector *collector, JNIEnv *jni);
 
 /* Finishes the profile, and goes on in `next` with the very next sample. */
-void collector_switch(JNIEnv *jni, struct profile *next);
+void collector_switch(struct collector *collector, JNIEnv *jni, struct profile *next);
 
-/* After the timers stopped: turns the sampler off, and finishes the profile. */
-void collector_end(JNIEnv *jni);
-
-/* Drops all ids of the last profile, so that an older one can be resumed. */
-void collector_forget_profile(void);
+/* After the events stopped: turns the sampler off, finishes the profile, and frees the collector. */
+void collector_end(struct collector *collector, JNIEnv *jni);

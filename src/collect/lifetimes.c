@@ -2,14 +2,8 @@
 
 #include "threads/os_thread.h"
 
-static uint64_t profile_serial = 1;
-
-void lifetimes_forget_profile(void) {
-    profile_serial++;
-}
-
-static bool is_entered(const struct thread *thread) {
-    return thread->profile_serial == profile_serial && thread->profile_id != PROFILE_OVERFLOW;
+static bool is_entered(const struct thread *thread, const struct profile *profile) {
+    return thread->profile_serial == profile->serial && thread->profile_id != PROFILE_OVERFLOW;
 }
 
 /* The earliest time by which the thread surely existed. A later thread with its tid can only give a later one. */
@@ -24,7 +18,7 @@ static int64_t find_start(const struct thread *thread, int64_t alive_at) {
 }
 
 uint32_t lifetimes_enter(struct thread *thread, struct profile *profile, int64_t alive_at) {
-    if (thread->profile_serial == profile_serial)
+    if (thread->profile_serial == profile->serial)
         return thread->profile_id;
     if (thread->start == 0)
         thread->start = find_start(thread, alive_at);
@@ -36,13 +30,13 @@ uint32_t lifetimes_enter(struct thread *thread, struct profile *profile, int64_t
         .start = thread->start,
         .start_exact = thread->seen_start && thread->start == thread->seen,
     };
-    thread->profile_serial = profile_serial;
+    thread->profile_serial = profile->serial;
     thread->profile_id = profile_add_thread(profile, entry);
     return thread->profile_id;
 }
 
 void lifetimes_note_end(const struct thread *thread, struct profile *profile) {
-    if (is_entered(thread)) {
+    if (is_entered(thread, profile)) {
         profile->threads.items[thread->profile_id].end = thread->end;
         profile->threads.items[thread->profile_id].end_exact = thread->seen_end;
     }
@@ -59,7 +53,7 @@ void lifetimes_enter_all(struct profile *profile) {
 
 static void note_alive(struct thread *thread, void *context) {
     struct profile *profile = context;
-    if (is_entered(thread))
+    if (is_entered(thread, profile))
         profile->threads.items[thread->profile_id].end = 0;
 }
 

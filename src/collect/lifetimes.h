@@ -3,9 +3,6 @@
 
 #include "threads/registry.h"
 
-/* Forgets all ids, because samples go into a new profile from now on. */
-void lifetimes_forget_profile(void);
-
 /* The thread's id in the profile, which it enters if need be. `alive_at` is a time at which it is known to have run. */
 uint32_t lifetimes_enter(struct thread *thread, struct profile *profile, int64_t alive_at);
 

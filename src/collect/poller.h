@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "collect/follower.h"
+#include "collect/name_tracker.h"
 #include "signal/record.h"
 
-/* Leaves that name in effect on the follower. */
-void poller_name_sample(JNIEnv *jni, struct follower *follower, const struct record *record);
+/* Leaves that name in effect on the tracker. */
+void poller_name_sample(JNIEnv *jni, struct name_tracker *tracker, const struct record *record);

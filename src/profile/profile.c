@@ -57,6 +57,8 @@ struct profile *profile_new(size_t memory_limit) {
         profile_free(profile);
         return NULL;
     }
+    static _Atomic uint64_t last_serial;
+    profile->serial = ++last_serial;
     profile->memory_limit = memory_limit;
     return profile;
 }
@@ -66,6 +68,7 @@ struct profile *profile_copy(const struct profile *profile) {
     if (!copy)
         return NULL;
     copy->info = profile->info;
+    copy->serial = profile->serial;
     copy->memory_limit = profile->memory_limit;
     copy->empty_text = profile->empty_text;
     copy->spans_dropped = profile->spans_dropped;

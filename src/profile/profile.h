@@ -146,6 +146,7 @@ struct profile_info {
 
 struct profile {
     struct profile_info info;
+    uint64_t serial; /* tells whose ids someone has kept; only a copy has the same */
     size_t memory_limit;
     uint32_t empty_text;
     struct interner texts;

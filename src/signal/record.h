@@ -1,6 +1,7 @@
 /* A sample as it lies in the ring: this header, the raw stack, then the name if the handler read one. */
 #pragma once
 
+#include "base/event_table.h"
 #include "signal/thread_slot.h"
 
 /* What the record says about the name, beyond its generation. */
@@ -15,7 +16,7 @@ enum record_name {
 
 enum record_stack {
     RECORD_STACK_RAW,
-    RECORD_STACK_LAST, /* the same as in the thread's last sample of this kind */
+    RECORD_STACK_LAST, /* the same as in the thread's last sample of this event */
     RECORD_STACK_FILTERED,
     RECORD_STACK_SHED,      /* the ring was nearly full */
     RECORD_STACK_NO_SIGNAL, /* the thread does not take the wall signal */
@@ -26,18 +27,25 @@ struct record {
     int64_t time;
     uint64_t generation;
     int64_t virtual_id;
+    uint64_t value;
     int32_t tid;
     uint32_t count;
+    uint32_t detail;
     uint32_t stack_size; /* a multiple of 8 */
-    uint32_t name_size;
+    uint16_t name_size;
     uint8_t name_encoding; /* enum name_encoding */
     uint8_t name;          /* enum record_name */
     uint8_t stack;         /* enum record_stack */
+    uint8_t event;         /* enum event */
     bool os_name_lags;
-    bool is_wall;
-    bool is_waiting;
     bool is_stray; /* another thread used the CPU, and this one only got its signal */
 };
+
+_Static_assert(2 * NAME_MAX_UNITS <= UINT16_MAX, "name_size holds the longest name");
+
+static inline bool record_is_waiting(const struct record *record) {
+    return event_thread_state(record->event, record->detail) != STATE_RUNNING;
+}
 
 static inline const void *record_raw_stack(const struct record *record) {
     return record + 1;

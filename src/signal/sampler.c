@@ -7,10 +7,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "arch/arch.h"
 #include "base/clock.h"
 #include "base/counters.h"
-#include "signal/perf_clock.h"
 
 struct sampler sampler;
 
@@ -19,17 +17,20 @@ struct name_room {
     char bytes[512];
 };
 
-static atomic_bool scratch_taken[SAMPLER_SCRATCH_COUNT];
-
 /* The lowest free area, so that few are ever touched. -1 when there is none. */
 static int take_scratch(void) {
-    for (int i = 0; i < SAMPLER_SCRATCH_COUNT; i++)
-        if (!atomic_load_explicit(&scratch_taken[i], memory_order_relaxed) && !atomic_exchange(&scratch_taken[i], true))
+    for (int i = 0; i < SAMPLER_SCRATCH_COUNT; i++) {
+        if (atomic_load_explicit(&sampler.scratch_taken[i], memory_order_relaxed))
+            continue;
+        if (!atomic_exchange(&sampler.scratch_taken[i], true))
             return i;
+    }
     return -1;
 }
 
 static void submit(const struct record *header, const void *stack, const void *name) {
+    if (header->count > 1)
+        counter_add(COUNTER_OVERRUNS, header->count - 1);
     struct record *record = ring_reserve(&sampler.ring, sizeof *record + header->stack_size + header->name_size);
     struct thread_slot *slot = header->slot;
     if (!record) {
@@ -51,7 +52,7 @@ static void submit(const struct record *header, const void *stack, const void *n
     }
     ring_commit(record);
     if (poller_needed || sampler.collector_dozes || ring_used(&sampler.ring) > sampler.ring.size / 8)
-        doorbell_ring(&sampler.doorbell);
+        wakeup_post(&sampler.wakeup);
 }
 
 /* Outside Java code the read costs microseconds, so it is made only where the generation may not be the whole truth. */
@@ -81,7 +82,7 @@ static const void *read_name(struct record *record, void *vm_thread, struct name
         record->name = RECORD_NAME_JAVA;
         record->virtual_id = found.java_id != record->slot->java_id ? found.java_id : 0;
     }
-    record->name_size = found.name.size;
+    record->name_size = (uint16_t)found.name.size;
     record->name_encoding = (uint8_t)found.name.encoding;
     return found.name.bytes;
 }
@@ -90,7 +91,7 @@ static enum record_stack plan_stack(const struct record *record, void *vm_thread
     struct thread_slot *slot = record->slot;
     if (vm_thread && thread_slot_is_excluded(slot) && record->name != RECORD_NAME_UNREAD_VIRTUAL && !record->virtual_id)
         return RECORD_STACK_FILTERED;
-    if (slot && record->time < slot->next_walk) {
+    if (slot && record->time < slot->paces[record->event].next_walk) {
         counter_add(COUNTER_STACKS_REUSED, 1);
         return RECORD_STACK_LAST;
     }
@@ -102,20 +103,20 @@ static enum record_stack plan_stack(const struct record *record, void *vm_thread
  * The handler's own time counts towards the next signal, so walks that take an interval would stop the thread for good.
  * One slow walk proves nothing: the thread may have lost its processor.
  */
-static void pace_walks(struct thread_slot *slot, int64_t cost, int64_t now) {
-    int64_t usual_cost = cost < slot->last_walk_cost ? cost : slot->last_walk_cost;
-    slot->last_walk_cost = cost;
-    if (usual_cost > sampler.shortest_interval / 2)
-        slot->next_walk = now + 4 * usual_cost;
+static void pace_walks(struct walk_pace *pace, int64_t interval, int64_t cost, int64_t now) {
+    int64_t usual_cost = cost < pace->last_cost ? cost : pace->last_cost;
+    pace->last_cost = cost;
+    if (usual_cost > interval / 2)
+        pace->next_walk = now + 4 * usual_cost;
 }
 
-/* What the wall engine needs to tell later that the thread is still where this sample found it. */
-static void note_sleep(struct thread_slot *slot, bool can_repeat) {
+/* What tells later that the thread is still in the wait where this sample found it. */
+static void note_sleep(struct thread_slot *slot) {
     struct rusage usage;
-    can_repeat = can_repeat && syscall(SYS_getrusage, RUSAGE_THREAD, &usage) == 0;
-    if (can_repeat)
-        slot->sleeps_when_asleep = usage.ru_nvcsw;
-    slot->cpu_when_asleep = can_repeat ? clock_read(CLOCK_THREAD_CPUTIME_ID) : 0;
+    if (syscall(SYS_getrusage, RUSAGE_THREAD, &usage) != 0)
+        return;
+    slot->sleeps_when_asleep = usage.ru_nvcsw;
+    slot->cpu_when_asleep = clock_read(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static void take_sample(struct record *record, const ucontext_t *context) {
@@ -133,82 +134,55 @@ static void take_sample(struct record *record, const ucontext_t *context) {
     } else if (record->stack == RECORD_STACK_RAW) {
         record->stack = RECORD_STACK_SHED;
     }
-    if (slot && record->is_wall)
-        note_sleep(slot, stack && record->is_waiting);
+    if (slot && stack && record_is_waiting(record))
+        note_sleep(slot);
     submit(record, stack, name);
 
     int64_t now = clock_now();
     counter_add(COUNTER_HANDLER_NS, (uint64_t)(now - record->time));
     if (scratch >= 0) {
-        atomic_store_explicit(&scratch_taken[scratch], false, memory_order_release);
-        if (slot)
-            pace_walks(slot, now - record->time, now);
+        /* Pairs with the exchange in take_scratch. */
+        atomic_store_explicit(&sampler.scratch_taken[scratch], false, memory_order_release);
+        if (slot && context)
+            pace_walks(&slot->paces[record->event], sampler.intervals[record->event], now - record->time, now);
     }
 }
 
-/* If the running thread blocks itimer's signal, the kernel wakes another with it, one that no tick has found running.
- */
-static bool is_stray(struct thread_slot *slot, const ucontext_t *context) {
-    if (!slot || !arch_was_in_system_call(context))
-        return false;
-    int64_t before = slot->ticks_when_woken;
-    slot->ticks_when_woken = clock_read(clock_of_own_ticks());
-    return slot->ticks_when_woken == before && before >= 0;
-}
-
-static void handle(int signal, const siginfo_t *info, const ucontext_t *context) {
-    struct record record = {.time = clock_now(), .tid = (int32_t)syscall(SYS_gettid), .count = 1};
+static void emit(const struct trigger *trigger, const void *cause, const ucontext_t *context) {
+    struct record record = {.time = clock_now(), .count = 1, .event = (uint8_t)trigger->event};
+    record.tid = (int32_t)syscall(SYS_gettid);
     record.slot = thread_slot_current(record.tid);
-    if (signal == sampler.wall_signal) {
-        record.is_wall = true;
-        record.is_waiting = arch_was_in_system_call(context);
-        record.count = record.slot ? atomic_exchange(&record.slot->wall_ticks_owed, 0) : 0;
-        if (record.count == 0)
-            return; /* an earlier signal took this one's weight */
-    } else if (info->si_code == SI_TIMER && info->si_overrun > 0) {
-        record.count += (uint32_t)info->si_overrun;
-    } else if (info->si_code == SI_KERNEL) {
-        record.is_stray = is_stray(record.slot, context);
-    }
-    if (record.slot && !record.is_wall)
-        atomic_store_explicit(&record.slot->got_cpu_signal, true, memory_order_relaxed);
+    if (!trigger->weigh(&record, cause, context))
+        return;
     counter_add(COUNTER_SIGNALS, 1);
-    if (record.count > 1)
-        counter_add(COUNTER_OVERRUNS, record.count - 1);
     if (record.is_stray) {
         record.slot = NULL;
         submit(&record, NULL, NULL);
     } else {
         take_sample(&record, context);
     }
-    perf_clock_continue(info);
 }
 
-void sampler_handle(int signal, siginfo_t *info, void *context) {
+void sampler_emit(const struct trigger *trigger, const void *cause, const ucontext_t *context) {
     int saved_errno = errno;
     /* Counted before the test, so that whoever turns the sampler off and then sees 0 knows that none is inside. */
     _Atomic uint32_t *running = &sampler.handlers_running[atomic_load(&sampler.side)];
     ++*running;
     if (sampler.on)
-        handle(signal, info, context);
+        emit(trigger, cause, context);
     --*running;
     errno = saved_errno;
 }
 
-void sampler_add_unsignalled(struct thread_slot *slot, int64_t time, uint32_t count, enum record_stack stack,
-                             enum activity activity) {
-    struct record record = {
-        .slot = slot,
-        .time = time,
-        .tid = slot->tid,
-        .count = count,
-        .name = activity == ACTIVITY_NONE ? RECORD_NAME_IDLE : RECORD_NAME_UNREAD,
-        .stack = (uint8_t)stack,
-        .is_wall = true,
-        .is_waiting = activity != ACTIVITY_RUNNING,
-    };
+void sampler_handle(int signal, siginfo_t *info, void *context) {
+    const struct trigger *trigger = sampler.trigger_of_signal[signal];
+    if (trigger)
+        sampler_emit(trigger, info, context);
+}
+
+void sampler_emit_for(struct thread_slot *slot, struct record record) {
+    record.slot = slot;
+    record.tid = slot->tid;
     counter_add(COUNTER_REPEATS, 1);
-    if (count > 1)
-        counter_add(COUNTER_OVERRUNS, count - 1);
     submit(&record, NULL, NULL);
 }

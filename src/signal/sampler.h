@@ -1,17 +1,28 @@
-/* The signal handler, and the one place where samples enter the ring. There is one sampler. */
+/*
+ * The one way by which samples enter the ring. A source says what happened, and the sampler adds who and where: the
+ * thread, its name and its stack. So every event has the same walker, names, filter and counters. There is one sampler,
+ * since the handler must find it.
+ */
 #pragma once
 
 #include <signal.h>
 
-#include "signal/doorbell.h"
 #include "signal/java_name.h"
 #include "signal/record.h"
 #include "signal/ring.h"
 #include "signal/stack_capture.h"
+#include "signal/wakeup.h"
 
 /* Handlers that can walk a stack at the same moment. */
 enum {
     SAMPLER_SCRATCH_COUNT = 128
+};
+
+/* What takes samples of an event: a signal, or a callback of the JVM. */
+struct trigger {
+    enum event event;
+    /* Fills in count, value and detail. False takes no sample. For a signal, `cause` is its siginfo_t. */
+    bool (*weigh)(struct record *record, const void *cause, const ucontext_t *context);
 };
 
 struct sampler {
@@ -21,10 +32,12 @@ struct sampler {
     size_t scratch_size;
     struct capture_setup capture;
     struct heap_layout heap;
-    int wall_signal;
-    int64_t shortest_interval;
+    int64_t intervals[EVENT_COUNT];
 
-    struct doorbell doorbell;    /* the collector's */
+    _Atomic(const struct trigger *) trigger_of_signal[NSIG];
+    atomic_bool scratch_taken[SAMPLER_SCRATCH_COUNT];
+
+    struct wakeup wakeup;        /* the collector's */
     atomic_bool collector_dozes; /* it wants to be woken by the next sample */
     atomic_bool on;
     /* Handlers count themselves on one side. Changing sides lets the other fall to 0, however many keep coming. */
@@ -34,15 +47,12 @@ struct sampler {
 
 extern struct sampler sampler;
 
+/* Samples the calling thread. `context` is a signal's, or NULL in a callback of the JVM. It never locks or allocates.
+ */
+void sampler_emit(const struct trigger *trigger, const void *cause, const ucontext_t *context);
+
+/* The handler of every signal in trigger_of_signal. */
 void sampler_handle(int signal, siginfo_t *info, void *context);
 
-/* What a thread has done since the last wall tick. */
-enum activity {
-    ACTIVITY_NONE,
-    ACTIVITY_MOSTLY_WAITING,
-    ACTIVITY_RUNNING,
-};
-
-/* From the wall engine's thread: a wall sample of another thread, with no signal. The slot must be alive. */
-void sampler_add_unsignalled(struct thread_slot *slot, int64_t time, uint32_t count, enum record_stack stack,
-                             enum activity activity);
+/* Enters a sample without interrupting its thread, so with no name or stack of its own. The slot must be alive. */
+void sampler_emit_for(struct thread_slot *slot, struct record record);

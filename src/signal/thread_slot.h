@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/event_table.h"
 #include "signal/raw_name.h"
 
 /* The name word is generation << 1 | NAME_SAMPLED. A rename keeps the old text only if the bit was set. */
@@ -19,6 +20,12 @@ enum {
 struct scope_buffer {
     _Atomic int32_t length_plus_one; /* 0: no scope is open */
     uint16_t units[NAME_MAX_UNITS];
+};
+
+/* Of one event on one thread. */
+struct walk_pace {
+    int64_t last_cost;
+    int64_t next_walk;
 };
 
 struct thread_slot {
@@ -42,8 +49,7 @@ struct thread_slot {
     _Atomic int64_t sleeps_when_asleep; /* how often it had gone to sleep by then */
 
     /* For the thread's own handler. */
-    int64_t last_walk_cost;
-    int64_t next_walk;
+    struct walk_pace paces[EVENT_COUNT];
     int64_t ticks_when_woken; /* its clock_of_own_ticks when itimer last found it in a wait */
 };
 

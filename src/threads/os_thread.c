@@ -104,8 +104,8 @@ void os_thread_list(void (*visit)(int32_t tid)) {
     closedir(tasks);
 }
 
-bool os_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), struct error *error) {
-    errno = pthread_create(thread, NULL, run, NULL);
+bool os_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument, struct error *error) {
+    errno = pthread_create(thread, NULL, run, argument);
     if (errno != 0)
         return error_set(error, STATUS_NO_RESOURCES, "cannot start the thread %s: %m", name);
     pthread_setname_np(*thread, name);

@@ -30,4 +30,4 @@ size_t os_thread_count(void);
 void os_thread_list(void (*visit)(int32_t tid));
 
 /* Starts a thread of the agent's. Its name has at most 15 bytes. */
-bool os_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), struct error *error);
+bool os_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument, struct error *error);

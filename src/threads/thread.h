@@ -37,7 +37,7 @@ struct thread {
     int64_t cpu_due_a_signal; /* its CPU clock by which the timer must have signalled, or 0 */
     int64_t wall_cpu;
     int64_t wall_cpu_uncounted;
-    struct follower *follower;
+    struct name_tracker *tracker;
     int64_t start;           /* 0 until it is worked out */
     uint64_t profile_serial; /* of the profile in which it is `profile_id` */
     uint32_t profile_id;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "signal/sampler.h"
+#include "signal/cpu_signal.h"
 #include "signal/stack_capture.h"
 #include "threads/native_threads.h"
 #include "threads/registry.h"
@@ -75,7 +75,7 @@ static void *live_briefly(void *unused) {
         snprintf(name, sizeof name, "task %d", next_name++);
         native_threads_name_self(text_of(name));
         ucontext_t context = {0}; /* with no stack to copy */
-        sampler_handle(SIGPROF, &(siginfo_t){0}, &context);
+        sampler_emit(&cpu_trigger, &(siginfo_t){0}, &context);
     }
     return unused;
 }

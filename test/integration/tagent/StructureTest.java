@@ -20,14 +20,14 @@ import org.junit.jupiter.api.Test;
 /** The rules of docs/architecture.md that a compiler does not enforce. */
 class StructureTest {
     private static final List<String> LAYERS =
-            List.of("agent", "cli", "engine", "collect", "threads", "jvm", "native", "signal", "arch", "input", "output", "formats", "profile", "options", "base");
+            List.of("agent", "cli", "events", "collect", "threads", "jvm", "native", "signal", "arch", "input", "output", "formats", "profile", "options", "base");
 
     private static final String PROCESSOR = System.getProperty("os.arch").replace("amd64", "x86_64");
 
     /** System calls, memory functions and reads of thread-local state. The rest come from the compiler, or are data. */
     private static final Set<String> SAFE_IN_A_HANDLER = Set.of("clock_gettime", "prctl", "syscall", "getpid", "process_vm_readv", "memcpy", "memmove", "memset",
             "memcmp", "strnlen", "pthread_getspecific", "pthread_self", "__errno_location", "__stack_chk_fail", "__memcpy_chk",
-            "_GLOBAL_OFFSET_TABLE_", "counter_values");
+            "_GLOBAL_OFFSET_TABLE_", "counter_values", "event_types");
 
     private static List<Path> files(Path folder, String ending) throws IOException {
         try (Stream<Path> files = Files.walk(folder)) {
@@ -65,16 +65,13 @@ class StructureTest {
     /** A module is x.c with x.h. Taking away those that include none of the rest, or that none includes, leaves the circles. */
     @Test
     void modulesFormNoIncludeCircle() throws IOException {
-        List<String> exceptions = List.of("agent", "engine", "events");
         Path sources = Project.ROOT.resolve("src");
         Map<String, Set<String>> includes = new TreeMap<>();
         for (Path file : files(sources, "\\.[ch]")) {
             String module = sources.relativize(file).toString().replaceAll("\\.[ch]$", "");
-            if (!exceptions.contains(module.split("/")[0])) {
-                Set<String> used = includes.computeIfAbsent(module, unused -> new TreeSet<>());
-                Pattern.compile("#include \"(.*)\\.h\"").matcher(Files.readString(file)).results().forEach(include -> used.add(include.group(1)));
-                used.remove(module);
-            }
+            Set<String> used = includes.computeIfAbsent(module, unused -> new TreeSet<>());
+            Pattern.compile("#include \"(.*)\\.h\"").matcher(Files.readString(file)).results().forEach(include -> used.add(include.group(1)));
+            used.remove(module);
         }
         assertTrue(includes.get("signal/top_frame").contains("signal/java_walk"));
         for (int before = 0; before != includes.size(); ) {

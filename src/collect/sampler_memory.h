@@ -4,7 +4,7 @@
 #include "base/error.h"
 
 /* While the sampler is off, after the stack capture is configured. */
-bool sampler_supplies_get(struct error *error);
+bool sampler_memory_allocate(struct error *error);
 
 /* After the last handler has left. */
-void sampler_supplies_release(void);
+void sampler_memory_free(void);

@@ -1,4 +1,4 @@
-#include "collect/sampler_supplies.h"
+#include "collect/sampler_memory.h"
 
 #include <sys/mman.h>
 
@@ -12,7 +12,7 @@ static size_t memory_size(void) {
     return RING_SIZE + SAMPLER_SCRATCH_COUNT * sampler.scratch_size;
 }
 
-bool sampler_supplies_get(struct error *error) {
+bool sampler_memory_allocate(struct error *error) {
     sampler.scratch_size = (stack_capture_size(&sampler.capture) + 4095) & ~(size_t)4095;
     char *memory =
         mmap(NULL, memory_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -26,6 +26,6 @@ bool sampler_supplies_get(struct error *error) {
     return true;
 }
 
-void sampler_supplies_release(void) {
+void sampler_memory_free(void) {
     munmap(sampler.ring.memory, memory_size());
 }

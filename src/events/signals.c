@@ -1,17 +1,22 @@
-#include "engine/signals.h"
+#include "events/signals.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
 
 #include "base/array.h"
-#include "signal/sampler.h"
+#include "base/log.h"
 
 static bool is_fit(int signal) {
     return signal == SIGPROF || signal == SIGVTALRM || signal == SIGUSR1 || signal == SIGSTKFLT ||
            (signal >= SIGRTMIN && signal <= SIGRTMAX - 3); /* java.nio interrupts I/O with one of the last */
 }
 
-bool signal_check(int signal, struct error *error) {
+bool signal_check(int signal, bool may_be_real_time, struct error *error) {
+    /* They pile up for a thread that blocks them, until the program can send none. perf then kills it with SIGIO. */
+    if (signal >= SIGRTMIN && !may_be_real_time)
+        return error_set(error, STATUS_BAD_OPTION,
+                         "signal=%d is a real-time signal, which only event=ctimer can use safely: choose %d or %d",
+                         signal, SIGUSR1, SIGSTKFLT);
     struct sigaction current;
     if (!is_fit(signal) || sigaction(signal, NULL, &current) != 0)
         return error_set(error, STATUS_BAD_OPTION,
@@ -30,24 +35,38 @@ bool signal_check(int signal, struct error *error) {
         name, is_known ? owner.dli_fname : "other code");
 }
 
-bool signal_take(int signal, struct error *error) {
+bool signal_take(struct taken_signal *signal, int number, const struct trigger *trigger, struct error *error) {
+    if (!signal_check(number, true, error))
+        return false;
     /* The JVM must still get its faults. Any other handler would find a context inside ours, so it waits. */
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
     struct sigaction action = {.sa_sigaction = sampler_handle, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     sigfillset(&action.sa_mask);
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         sigdelset(&action.sa_mask, faults[i]);
-    return signal_check(signal, error) &&
-           (sigaction(signal, &action, NULL) == 0 ||
-            error_set(error, STATUS_NO_RESOURCES, "cannot handle signal %d: %m", signal));
+    *signal = (struct taken_signal){.number = number};
+    sampler.trigger_of_signal[number] = trigger;
+    if (sigaction(number, &action, NULL) != 0)
+        return error_set(error, STATUS_NO_RESOURCES, "cannot handle signal %d: %m", number);
+    return true;
 }
 
-bool signal_is_ours(int signal) {
+static bool is_ours(int signal) {
     struct sigaction current;
     return sigaction(signal, NULL, &current) == 0 && current.sa_sigaction == sampler_handle;
 }
 
-void signal_release(int signal) {
-    if (signal_is_ours(signal))
-        sigaction(signal, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+void signal_watch(struct taken_signal *signal) {
+    if (signal->is_lost || is_ours(signal->number))
+        return;
+    signal->is_lost = true;
+    log_warn("another profiler has taken signal %d over, so tagent gets no more samples; "
+             "to run beside it, start with event=ctimer,signal=40",
+             signal->number);
+}
+
+void signal_release(const struct taken_signal *signal) {
+    if (is_ours(signal->number))
+        sigaction(signal->number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    sampler.trigger_of_signal[signal->number] = NULL;
 }

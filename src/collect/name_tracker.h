@@ -2,7 +2,7 @@
  * The name in effect on one sampled thread, and the span for which it has been. Collector only.
  *
  * The name of the sample's generation, the given name, is exact. Over it lies whatever was seen to differ from it: a
- * rename that the hook misses, a scope, a virtual thread, an OS name. That belongs to the follower alone and ends with
+ * rename that the hook misses, a scope, a virtual thread, an OS name. That belongs to the tracker alone and ends with
  * the generation, so an observation can never undo a newer rename.
  */
 #pragma once
@@ -16,9 +16,19 @@ struct thread_name {
     int64_t virtual_id;
 };
 
-struct follower {
+/* The trackers of one recording, and what they write to. */
+struct name_trackers {
+    struct profile *profile;
+    const struct name_filter *filter;
+    int64_t reach; /* how far a name that was only observed is taken to hold */
+    struct name_tracker *first;
+    struct thread_name seen; /* room for the name that is being read */
+};
+
+struct name_tracker {
+    struct name_trackers *all;
     struct thread *thread;
-    struct follower *previous, *next;
+    struct name_tracker *previous, *next;
 
     uint64_t generation;
     struct thread_name given;
@@ -33,8 +43,8 @@ struct follower {
     int64_t span_start;
     bool span_start_exact;
 
-    uint32_t last_stack[2]; /* by enum event; NO_ID when there is none */
-    bool renamed_since_stack[2];
+    uint32_t last_stack[EVENT_COUNT]; /* NO_ID when there is none */
+    bool renamed_since_stack[EVENT_COUNT];
     int agreeing_samples; /* in a row, with the given name */
     bool is_carrier;
     uint64_t mounted;      /* a hash of the id and name of the virtual thread that was seen last */
@@ -47,32 +57,29 @@ struct follower {
     struct buffer whole_name;
 };
 
-/* What all followers write to. `interval` is how far a name that was only observed is taken to reach. */
-void followers_begin(struct profile *into, const struct name_filter *by, int64_t interval);
-
 /* NULL when memory ran out. */
-struct follower *follower_of(struct thread *thread);
+struct name_tracker *name_tracker_of(struct name_trackers *all, struct thread *thread);
 
 /* Moves on to a newer generation. An older one changes nothing: the newer name came during that very sample. */
-void follower_advance(struct follower *follower, uint64_t generation);
+void name_tracker_advance(struct name_tracker *tracker, uint64_t generation);
 
 /* The thread was seen under this name. */
-void follower_observe(struct follower *follower, const struct thread_name *name, int64_t time);
+void name_tracker_observe(struct name_tracker *tracker, const struct thread_name *name, int64_t time);
 
 /* The label of the name in effect, for a sample at `time`. */
-uint32_t follower_label(struct follower *follower, int64_t time);
+uint32_t name_tracker_label(struct name_tracker *tracker, int64_t time);
 
-/* Ends the span, and frees the thread's follower if it has one. */
-void follower_finish(struct thread *thread);
+/* Ends the span, and frees the thread's tracker if it has one. */
+void name_tracker_finish(struct thread *thread);
 
 /* Adds the open spans, cut at `time`, to the profile or to a copy of it. */
-void followers_cut(struct profile *into, int64_t time);
+void name_trackers_cut(const struct name_trackers *all, struct profile *into, int64_t time);
 
-/* After followers_cut: goes on in a new profile. The last stacks are carried over from the old one. */
-void followers_switch(struct profile *next, int64_t time);
+/* After name_trackers_cut: goes on in a new profile. The last stacks are carried over from the old one. */
+void name_trackers_switch(struct name_trackers *all, struct profile *next, int64_t time);
 
-/* After followers_cut: frees all followers. */
-void followers_end(void);
+/* After name_trackers_cut: frees all trackers. */
+void name_trackers_end(struct name_trackers *all);
 
 bool thread_name_equals(const struct thread_name *a, const struct thread_name *b);
 void thread_name_set_placeholder(struct thread_name *name, const char *words);

@@ -1,0 +1,10 @@
+/* The commands that write a recording's profile. One caller at a time. */
+#pragma once
+
+#include "agent/recording.h"
+
+/* `stop` or `dump`. Given an `answer`, a command that names a format and no file leaves the profile there. */
+bool dump_recording(struct recording *recording, struct options *options, struct buffer *answer, struct error *error);
+
+/* At `timeout` and at the JVM's end: stops, and writes what is unwritten as the start asked. A failure is logged. */
+void dump_at_end(struct recording *recording);

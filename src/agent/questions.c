@@ -1,0 +1,83 @@
+#include "agent/questions.h"
+
+#include <inttypes.h>
+
+#include "base/version.h"
+#include "output/destination.h"
+
+static void describe_path(struct buffer *text, const char *word, const char *path) {
+    if (!path)
+        return;
+    buffer_printf(text, "%s ", word);
+    text_append_escaped(text, text_of(path), "");
+    buffer_append_byte(text, '\n');
+}
+
+static void describe_events(struct buffer *text, const struct event_set *events) {
+    struct event_setting main = events->of[events->main];
+    buffer_printf(text, ", event=%s, interval=%" PRId64 "us", main.variant, main.interval / NS_PER_US);
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        if (event != events->main && events->of[event].is_on)
+            buffer_printf(text, ", %s=%" PRId64 "us", event_types[event].name, events->of[event].interval / NS_PER_US);
+    buffer_append_byte(text, '\n');
+}
+
+static void describe_recording(struct recording *recording, struct buffer *text) {
+    const struct options *options = recording->options;
+    if (recording->state == RECORDING_IDLE) {
+        buffer_append_string(text, "idle\n");
+        return;
+    }
+    if (recording->state == RECORDING_RUNNING)
+        buffer_printf(text, "running for %" PRId64 " s", (clock_now() - recording->started) / NS_PER_S);
+    else
+        buffer_append_string(text, recording->state == RECORDING_UNSAVED ? "stopped and not written" : "stopped");
+    describe_events(text, &options->events);
+    uint64_t values[COUNTER_COUNT];
+    session_read_counters(&recording->session, values);
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        buffer_printf(text, "%s %" PRIu64 "\n", counter_info[i].name, values[i]);
+    if (options->format != FORMAT_NONE) {
+        struct buffer formats = {0};
+        options_append_formats(&formats, options);
+        buffer_printf(text, "format %s\n", buffer_string(&formats) + (formats.length > 0));
+        buffer_free(&formats);
+    }
+    const struct buffer *current = &recording->files.current;
+    describe_path(text, "pattern", current->length > 0 ? options->file : NULL);
+    describe_path(text, "file", current->length > 0 ? current->bytes : options->file);
+}
+
+static void list_events(struct buffer *text) {
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        for (const struct event_variant *variant = event_types[event].variants; variant->name; variant++)
+            buffer_printf(text, "%-7s %s\n", variant->name, variant->help);
+}
+
+static bool write_answer(const struct recording *recording, const char *file, struct text text, struct error *error) {
+    struct buffer path = {0};
+    bool ok = recording_expand_other_file(recording, file, &path, error);
+    if (ok)
+        ok = destination_write(path.bytes, text, error);
+    buffer_free(&path);
+    return ok;
+}
+
+bool question_answer(struct recording *recording, const struct options *options, struct buffer *answer,
+                     struct error *error) {
+    struct buffer own = {0};
+    struct buffer *text = answer && !options->file ? answer : &own;
+    if (options->action == ACTION_STATUS)
+        describe_recording(recording, text);
+    else if (options->action == ACTION_VERSION)
+        buffer_append_string(text, TAGENT_VERSION "\n");
+    else if (options->action == ACTION_HELP)
+        options_help(text, false);
+    else
+        list_events(text);
+    bool ok = !text->failed || error_no_memory(error);
+    if (ok && text == &own)
+        ok = write_answer(recording, options->file ? options->file : "/dev/stderr", text_of_buffer(text), error);
+    buffer_free(&own);
+    return ok;
+}

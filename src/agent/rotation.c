@@ -1,0 +1,62 @@
+#include "agent/rotation.h"
+
+#include <unistd.h>
+
+#include "base/log.h"
+#include "output/destination.h"
+
+static void forget_overdue(struct rotation *rotation) {
+    profile_free(rotation->overdue);
+    rotation->overdue = NULL;
+    buffer_free(&rotation->overdue_path);
+}
+
+static bool write_overdue(struct rotation *rotation, const struct options *options, struct error *error) {
+    if (rotation->overdue && !files_write(rotation->overdue, options, rotation->overdue_path.bytes, error))
+        return false;
+    forget_overdue(rotation);
+    return true;
+}
+
+/* When clocks go back, %t repeats. The current file then goes on until the name is a new one. */
+static bool repeats_a_name(const struct options *options, const char *path) {
+    bool is_dated = !options->file || destination_uses(options->file, "t");
+    return is_dated && access(path, F_OK) == 0;
+}
+
+/* On success it takes `next` over. */
+static bool move_to(struct rotation *rotation, struct session *session, struct files *files, struct buffer *next,
+                    struct error *error) {
+    if (options_format(session->options) == FORMAT_JFR) {
+        if (!session_rotate_stream(session, next->bytes, error))
+            return false;
+        log_info("wrote %s", files->current.bytes);
+    } else {
+        rotation->overdue = session_rotate(session, error);
+        if (!rotation->overdue)
+            return false;
+    }
+    files_advance_loop(files, session->options);
+    rotation->overdue_path = files->current;
+    files->current = *next;
+    *next = (struct buffer){0};
+    return write_overdue(rotation, session->options, error);
+}
+
+bool rotation_next_file(struct rotation *rotation, struct session *session, struct files *files, struct error *error) {
+    if (!write_overdue(rotation, session->options, error))
+        return false;
+    struct buffer next = {0};
+    bool ok = files_name_next_in_loop(files, session->options, &next, error);
+    if (ok && !repeats_a_name(session->options, next.bytes))
+        ok = move_to(rotation, session, files, &next, error);
+    buffer_free(&next);
+    return ok;
+}
+
+void rotation_end(struct rotation *rotation, const struct options *options) {
+    struct error error;
+    if (!write_overdue(rotation, options, &error))
+        log_error("the samples of %s are lost: %s", rotation->overdue_path.bytes, error.message);
+    forget_overdue(rotation);
+}

@@ -1,0 +1,202 @@
+#include "collect/sample_builder.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "collect/poller.h"
+#include "threads/inherited_names.h"
+#include "threads/os_thread.h"
+
+enum {
+    NAMES_TO_SHOW = 8,
+    LONGEST_NAME_SHOWN = 80
+};
+
+void sample_builder_begin(struct sample_builder *builder, const struct options *options,
+                          const struct name_filter *filter, struct stack_resolver *resolver, struct profile *profile) {
+    *builder = (struct sample_builder){options,
+                                       resolver,
+                                       profile,
+                                       {.profile = profile, .filter = filter},
+                                       .filtered_label = NO_ID,
+                                       .stray_label = NO_ID};
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        if (event_types[event].unit == UNIT_NANOSECONDS)
+            builder->trackers.reach = MAX(builder->trackers.reach, options->events.of[event].interval);
+}
+
+void sample_builder_switch(struct sample_builder *builder, struct profile *next) {
+    name_trackers_cut(&builder->trackers, builder->profile, builder->profile->info.end);
+    name_trackers_switch(&builder->trackers, next, builder->profile->info.end);
+    stack_resolver_forget_profile(builder->resolver);
+    builder->profile = next;
+    builder->filtered_label = NO_ID;
+    builder->stray_label = NO_ID;
+}
+
+/* A Java thread runs for a moment before its ThreadStart, under the name of its creator. */
+static struct thread *java_thread_starting(const struct record *record, struct text os_name) {
+    registry_lock();
+    struct thread_slot *slot = thread_slot_find(record->tid);
+    struct thread *thread = slot ? thread_of(slot) : NULL;
+    bool is_starting = thread && thread->was_fresh && thread->seen >= record->time && inherited_names_has(os_name);
+    registry_unlock();
+    return is_starting ? thread : NULL;
+}
+
+/* Nothing tells of a native thread's end, so after a pause or under another name it may be a new one. */
+static bool tid_was_reused(struct thread *thread, const struct record *record, struct text os_name) {
+    const struct name_tracker *tracker = thread->tracker;
+    if (tracker && record->time - tracker->last_seen < 100 * NS_PER_MS &&
+        text_equals(text_of_buffer(&tracker->polled.text), os_name))
+        return false;
+    int64_t kernel_step = 10 * NS_PER_MS;
+    int64_t started_after = os_thread_started_by(record->tid) - kernel_step;
+    return started_after > thread->seen && started_after <= record->time;
+}
+
+static struct thread *find_thread(const struct record *record) {
+    struct thread *thread = record->slot ? thread_of(record->slot) : NULL;
+    if (record->name != RECORD_NAME_OS || (thread && thread->slot.vm_thread))
+        return thread;
+    struct raw_name raw = record_raw_name(record);
+    struct text os_name = {raw.bytes, raw.size};
+    struct thread *starting = java_thread_starting(record, os_name);
+    if (starting)
+        return starting;
+    if (thread && (record->generation > 0 || !tid_was_reused(thread, record, os_name)))
+        return thread;
+    if (thread) {
+        registry_lock();
+        registry_end(thread);
+        registry_unlock();
+    }
+    return registry_find_or_add_native(record->tid);
+}
+
+/* Samples from the moments around a Java thread's life count as its first and last. */
+static int64_t time_within_life(const struct thread *thread, const struct record *record) {
+    if (record->slot != &thread->slot && thread->slot.vm_thread)
+        return thread->seen;
+    return thread->slot.ended ? MIN(record->time, thread->end) : record->time;
+}
+
+static uint32_t marker_stack(struct profile *profile, enum marker marker) {
+    uint32_t frame = profile_add_marker(profile, marker);
+    return profile_add_stack(profile, &frame, 1);
+}
+
+static uint32_t find_stack(struct sample_builder *builder, JNIEnv *jni, const struct record *record,
+                           struct name_tracker *tracker) {
+    struct profile *profile = builder->profile;
+    uint32_t *last = &tracker->last_stack[record->event];
+    if (!tracker->is_selected) {
+        *last = NO_ID;
+        return marker_stack(profile, MARKER_FILTERED);
+    }
+    /* The stack of one task says nothing of the next. Only an idle thread is known to be where it was. */
+    if (tracker->renamed_since_stack[record->event] && record->name != RECORD_NAME_IDLE)
+        *last = NO_ID;
+    tracker->renamed_since_stack[record->event] = false;
+    if (record->stack == RECORD_STACK_RAW)
+        *last = stack_resolver_resolve(builder->resolver, jni, record_raw_stack(record), record->stack_size, profile);
+    if (record->stack == RECORD_STACK_RAW || (record->stack == RECORD_STACK_LAST && *last != NO_ID))
+        return *last;
+
+    tracker->thread->slot.cpu_when_asleep = 0; /* its next wall sample takes a signal */
+    if (record->stack == RECORD_STACK_NO_SIGNAL)
+        return marker_stack(profile, MARKER_SIGNAL_BLOCKED);
+    if (record->stack != RECORD_STACK_SHED)
+        return marker_stack(profile, MARKER_STACK_NOT_TAKEN);
+    counter_add(COUNTER_STACKS_SHED, 1);
+    return marker_stack(profile, MARKER_COLLECTOR_BEHIND);
+}
+
+/* A resumed profile may have it already. */
+static uint32_t placeholder_thread(struct profile *profile, uint32_t name) {
+    for (uint32_t id = PROFILE_OVERFLOW + 1; id < profile->threads.count; id++)
+        if (profile->threads.items[id].tid == 0 && profile->threads.items[id].first_name == name)
+            return id;
+    return profile_add_thread(profile, (struct profile_thread){.first_name = name, .start = profile->info.start});
+}
+
+static uint32_t label_without_thread(uint32_t *kept, const char *words, struct profile *profile) {
+    if (*kept == NO_ID) {
+        uint32_t name = profile_add_text(profile, text_of(words));
+        uint32_t thread = placeholder_thread(profile, name);
+        *kept =
+            profile_add_label(profile, (struct label){.thread = thread, .name = name, .origin = ORIGIN_PLACEHOLDER});
+    }
+    return *kept;
+}
+
+static uint32_t find_label(struct sample_builder *builder, struct name_tracker *tracker, int64_t time) {
+    builder->any_selected |= tracker->is_selected;
+    bool is_scope = tracker->name.origin == ORIGIN_API && tracker->differs_from_given; /* it ends without a rename */
+    if (builder->options->filter.count > 0 && !is_scope)
+        tracker->thread->slot.excluded_generation = tracker->is_selected ? NO_GENERATION : tracker->generation;
+    if (!builder->any_selected && interner_count(&builder->unselected_names) < NAMES_TO_SHOW) {
+        struct text name = text_prefix(text_of_buffer(&tracker->name.text), LONGEST_NAME_SHOWN);
+        interner_add(&builder->unselected_names, name.bytes, name.length);
+    }
+    if (tracker->is_selected || builder->options->filtered_names)
+        return name_tracker_label(tracker, time);
+    return label_without_thread(&builder->filtered_label, "other threads", builder->profile);
+}
+
+static bool find_label_and_stack(struct sample_builder *builder, JNIEnv *jni, const struct record *record,
+                                 struct sample *sample) {
+    if (record->is_stray) {
+        counter_add(COUNTER_SAMPLES_STRAY, 1);
+        sample->key.label = label_without_thread(&builder->stray_label, "unknown thread", builder->profile);
+        sample->key.stack = marker_stack(builder->profile, MARKER_SIGNAL_BLOCKED);
+        return true;
+    }
+    struct thread *thread = find_thread(record);
+    if (!thread)
+        return false;
+    struct name_tracker *tracker = name_tracker_of(&builder->trackers, thread);
+    if (!tracker)
+        return false;
+    poller_name_sample(jni, tracker, record);
+    sample->time = time_within_life(thread, record);
+    sample->key.label = find_label(builder, tracker, sample->time);
+    sample->key.stack = find_stack(builder, jni, record, tracker);
+    return true;
+}
+
+bool sample_builder_add(struct sample_builder *builder, JNIEnv *jni, const struct record *record,
+                        struct sample *sample) {
+    *sample =
+        (struct sample){{.event = record->event, .detail = record->detail}, record->time, record->count, record->value};
+    if (!find_label_and_stack(builder, jni, record, sample)) {
+        counter_add(COUNTER_DROPPED_NO_MEMORY, 1);
+        return false;
+    }
+    profile_add_sample(builder->profile, sample);
+
+    counter_add(COUNTER_SAMPLES, 1);
+    if (sample->key.stack == PROFILE_OVERFLOW)
+        counter_add(COUNTER_STACKS_MEMLIMIT, 1);
+    if (sample->key.label == PROFILE_OVERFLOW)
+        counter_add(COUNTER_NAMES_MEMLIMIT, 1);
+    return true;
+}
+
+static void report_unmatched_filter(const struct interner *unselected_names) {
+    struct buffer names = {0};
+    for (uint32_t i = 0; i < interner_count(unselected_names); i++) {
+        buffer_append_string(&names, i > 0 ? ", '" : "'");
+        text_append_escaped(&names, interner_text(unselected_names, i), "");
+        buffer_append_byte(&names, '\'');
+    }
+    log_warn("filter matched no thread. A pattern must match the whole name, and * is any text. Names seen: %s",
+             buffer_string(&names));
+    buffer_free(&names);
+}
+
+void sample_builder_end(struct sample_builder *builder) {
+    if (!builder->any_selected && interner_count(&builder->unselected_names) > 0)
+        report_unmatched_filter(&builder->unselected_names);
+    interner_free(&builder->unselected_names);
+    name_trackers_end(&builder->trackers);
+}

@@ -1,0 +1,24 @@
+/* How an event starts and stops. Each row of base/event_table.h has one source, defined in a file of this folder. */
+#pragma once
+
+#include "options/options.h"
+
+struct event_source {
+    size_t state_size; /* of the zeroed state that the calls below get */
+
+    /* Finds what would make `start` fail, and fits the event's setting to this machine. It needs no JVM. May be NULL.
+     */
+    bool (*check)(struct options *options, struct error *error);
+
+    /* Whether native threads must be in the registry before their first sample. NULL means no. */
+    bool (*needs_native_threads)(const struct options *options);
+
+    /* On the collector thread, like the next two. From now on the source may call sampler_emit. */
+    bool (*start)(void *state, const struct options *options, struct error *error);
+    void (*each_second)(void *state); /* may be NULL */
+    void (*stop)(void *state);
+};
+
+#define X(id, name, ...) extern const struct event_source name##_source;
+EVENT_TABLE(X)
+#undef X
