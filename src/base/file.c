@@ -15,13 +15,15 @@ bool file_write_all(int fd, const void *bytes, size_t length) {
     return true;
 }
 
-void file_close_keeping_errno(int fd) {
+void file_close(int *fd) {
     int saved = errno;
-    close(fd);
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
     errno = saved;
 }
 
-bool file_read_and_close(int fd, size_t limit, struct buffer *out) {
+bool file_read_rest(int fd, size_t limit, struct buffer *out) {
     if (fd < 0)
         return false;
     char block[4096];
@@ -34,15 +36,14 @@ bool file_read_and_close(int fd, size_t limit, struct buffer *out) {
             break;
         }
     }
-    file_close_keeping_errno(fd);
     return count == 0;
 }
 
 bool file_read(const char *path, size_t limit, struct buffer *out, struct error *error) {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    LOCAL_FD(fd) = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd >= 0)
         fcntl(fd, F_SETFL, 0);
-    if (file_read_and_close(fd, limit, out))
+    if (file_read_rest(fd, limit, out))
         return true;
     if (out->failed)
         return error_no_memory(error);

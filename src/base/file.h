@@ -10,10 +10,13 @@
 bool file_write_all(int fd, const void *bytes, size_t length);
 
 /* Appends the rest of `fd` to `out`. False with errno set: EFBIG past `limit` bytes, and as it was when `fd` is -1. */
-bool file_read_and_close(int fd, size_t limit, struct buffer *out);
+bool file_read_rest(int fd, size_t limit, struct buffer *out);
 
-void file_close_keeping_errno(int fd);
+/* Closes `*fd` unless it is -1, and makes it -1. It keeps errno. */
+void file_close(int *fd);
 
-/* Appends the file to `out`. A file of more than `limit` bytes is an error. Never waits for a pipe's writer to appear.
- */
+/* Declares a descriptor that is closed when its block is left. */
+#define LOCAL_FD(name) int name __attribute__((cleanup(file_close)))
+
+/* Appends the file to `out`. More than `limit` bytes are an error. Never waits for a pipe's writer to appear. */
 bool file_read(const char *path, size_t limit, struct buffer *out, struct error *error);

@@ -16,5 +16,3 @@ bool action_top(struct client *client, const struct request *request, struct err
 bool action_run(const struct request *request, int *exit_status, struct error *error);
 
 bool action_report(struct request *request, struct error *error);
-
-void action_help(struct buffer *out);

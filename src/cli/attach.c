@@ -86,10 +86,8 @@ static int connect_as_user(const struct process *process, int socket_file) {
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     struct timeval patience = {.tv_sec = START_PATIENCE / NS_PER_S}; /* for a full backlog */
     if (fd >= 0 && (setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience) != 0 ||
-                    connect(fd, (struct sockaddr *)&address, sizeof address) != 0)) {
-        file_close_keeping_errno(fd);
-        fd = -1;
-    }
+                    connect(fd, (struct sockaddr *)&address, sizeof address) != 0))
+        file_close(&fd);
     process_leave_user();
     return fd;
 }
@@ -100,8 +98,12 @@ static bool is_peer(int connection, const struct process *process) {
     return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == process->pid;
 }
 
-static bool connect_to_file(struct rendezvous *meeting, int file, struct error *error) {
+/* It is no failure that nobody listens yet. */
+static bool try_connect(struct rendezvous *meeting, struct error *error) {
     const struct process *process = meeting->process;
+    LOCAL_FD(file) = openat(meeting->tmp, meeting->socket_name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    if (file < 0)
+        return errno == ENOENT || error_set(error, STATUS_NO_JVM, "cannot open /tmp/%s: %m", meeting->socket_name);
     struct stat status;
     if (fstat(file, &status) != 0 || !S_ISSOCK(status.st_mode) || status.st_uid != process->uid)
         return refuse_foreign(process, "/tmp", meeting->socket_name, error);
@@ -113,46 +115,33 @@ static bool connect_to_file(struct rendezvous *meeting, int file, struct error *
     return true;
 }
 
-/* It is no failure that nobody listens yet. */
-static bool try_connect(struct rendezvous *meeting, struct error *error) {
-    int file = openat(meeting->tmp, meeting->socket_name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-    if (file < 0)
-        return errno == ENOENT || error_set(error, STATUS_NO_JVM, "cannot open /tmp/%s: %m", meeting->socket_name);
-    bool ok = connect_to_file(meeting, file, error);
-    close(file);
-    return ok;
-}
-
 /* The JVM would ignore a trigger of another user, and print a thread dump instead. */
 static bool is_foreign(const struct rendezvous *meeting, int folder, struct stat *status) {
     return fstatat(folder, meeting->trigger_name, status, AT_SYMLINK_NOFOLLOW) == 0 &&
            (!S_ISREG(status->st_mode) || status->st_uid != meeting->process->uid);
 }
 
+/* The JVM looks for the trigger there first. */
 static bool check_working_folder(const struct rendezvous *meeting, struct error *error) {
-    int folder = process_open_entry(meeting->process, "cwd", O_PATH | O_DIRECTORY); /* the JVM looks here first */
-    if (folder < 0)
-        return true;
+    LOCAL_FD(folder) = process_open_entry(meeting->process, "cwd", O_PATH | O_DIRECTORY);
     struct stat status;
-    bool foreign = is_foreign(meeting, folder, &status);
-    close(folder);
+    if (folder < 0 || !is_foreign(meeting, folder, &status))
+        return true;
     char path[32];
     snprintf(path, sizeof path, "/proc/%d/cwd", meeting->process->pid);
-    return !foreign || refuse_foreign(meeting->process, path, meeting->trigger_name, error);
+    return refuse_foreign(meeting->process, path, meeting->trigger_name, error);
 }
 
 /* The trigger doubles as a lock, because a second client's SIGQUIT would print a thread dump. */
 static bool claim_trigger(struct rendezvous *meeting, struct error *error) {
-    int fd = -1;
+    LOCAL_FD(fd) = -1;
     if (process_enter_user(meeting->process)) {
         fd = openat(meeting->tmp, meeting->trigger_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         process_leave_user();
     }
     meeting->has_trigger = fd >= 0;
-    if (meeting->has_trigger) {
-        close(fd);
+    if (meeting->has_trigger)
         return true;
-    }
     if (errno != EEXIST)
         return error_set(error, STATUS_NO_JVM, "cannot create /tmp/%s for the JVM: %m", meeting->trigger_name);
     struct stat status = {.st_mtime = time(NULL)};
@@ -241,8 +230,7 @@ bool attach_load(struct process *process, const char *library, const char *optio
         unlinkat(meeting.tmp, meeting.trigger_name, 0);
     ok = ok && send_load(&meeting, library, options, error);
     ok = ok && receive(&meeting, reply, error);
-    if (meeting.connection >= 0)
-        close(meeting.connection);
+    file_close(&meeting.connection);
     close(meeting.tmp);
     return ok;
 }

@@ -39,10 +39,9 @@ bool attach_reply_parse(struct text bytes, struct attach_reply *reply) {
 }
 
 bool attach_reply_split(struct text file, struct text *messages, struct text *answer) {
-    const char *end = file.length > 0 ? memchr(file.bytes, '\0', file.length) : NULL;
-    if (!end)
+    if (file.length == 0)
         return false;
-    *messages = (struct text){file.bytes, (size_t)(end - file.bytes)};
-    *answer = (struct text){end + 1, file.length - messages->length - 1};
-    return true;
+    *answer = file;
+    *messages = text_cut(answer, '\0');
+    return messages->length < file.length;
 }

@@ -4,16 +4,9 @@
 
 #include "base/array.h"
 #include "cli/attach.h"
-#include "cli/attach_reply.h"
 #include "cli/library.h"
 
 #define REPLY_FILE "reply"
-
-/* The answer to a `load`. */
-struct load {
-    struct buffer bytes;
-    struct attach_reply reply;
-};
 
 /* Whichever step trips over a process's end, the end is the cause. Always false. */
 static bool blame_end(struct client *client, struct error *error) {
@@ -38,49 +31,52 @@ bool client_open(struct client *client, int pid, const char *libpath, struct err
 }
 
 void client_close(struct client *client) {
+    buffer_free(&client->reply_bytes);
     workspace_close(&client->workspace, false);
     process_close(&client->process);
 }
 
-static bool try_load(struct client *client, const char *library, struct load *load, struct error *error) {
+static bool try_load(struct client *client, const char *library, struct error *error) {
     char options[sizeof client->workspace.path + 32];
     snprintf(options, sizeof options, "reply=%s/" REPLY_FILE, client->workspace.path);
-    if (!attach_load(&client->process, library, options, &load->bytes, error))
+    if (!attach_load(&client->process, library, options, &client->reply_bytes, error))
         return false;
-    if (!attach_reply_parse(text_of_buffer(&load->bytes), &load->reply))
+    if (!attach_reply_parse(text_of_buffer(&client->reply_bytes), &client->reply))
         return error_set(error, STATUS_NO_JVM, "JVM %d broke off its answer", client->process.pid);
     return true;
 }
 
-static bool load_first_time(struct client *client, struct load *load, struct error *error) {
+static bool load_first_time(struct client *client, struct error *error) {
     if (client->libpath)
-        return try_load(client, client->libpath, load, error);
+        return try_load(client, client->libpath, error);
     char path[PATH_MAX];
     if (!library_find(path, error))
         return false;
     /* Seeing the file is not enough: the JVM may lack the right to read it, or libunwind. */
     if (process_shares_path(&client->process, path)) {
-        if (!try_load(client, path, load, error))
+        if (!try_load(client, path, error))
             return false;
-        if (load->reply.agent_ran)
+        if (client->reply.agent_ran)
             return true;
     }
     char copy[PATH_MAX];
-    return library_deliver(path, &client->workspace, copy, error) && try_load(client, copy, load, error);
+    if (!library_deliver(path, &client->workspace, copy, error))
+        return false;
+    return try_load(client, copy, error);
 }
 
-static bool run_agent(struct client *client, struct load *load, struct error *error) {
-    if (client->facts.has_tagent && !try_load(client, LIBRARY_NAME, load, error))
+static bool run_agent(struct client *client, struct error *error) {
+    if (client->facts.has_tagent && !try_load(client, LIBRARY_NAME, error))
         return false;
-    if (!load->reply.agent_ran && !load_first_time(client, load, error))
+    if (!client->reply.agent_ran && !load_first_time(client, error))
         return false;
-    client->facts.has_tagent |= load->reply.agent_ran;
-    if (load->reply.agent_ran)
+    client->facts.has_tagent |= client->reply.agent_ran;
+    if (client->reply.agent_ran)
         return true;
-    struct text reason = load->reply.message;
+    struct text reason = client->reply.message;
     if (reason.length == 0)
         reason = text_of("it gives no reason; the library may be missing there, or need a newer glibc");
-    for (char *newline = load->bytes.bytes; (newline = strchr(newline, '\n'));)
+    for (char *newline = client->reply_bytes.bytes; (newline = strchr(newline, '\n'));)
         *newline = ' ';
     return error_set(error, STATUS_NO_JVM, "JVM %d did not load the agent: %.*s", client->process.pid,
                      (int)reason.length, reason.bytes);
@@ -89,13 +85,12 @@ static bool run_agent(struct client *client, struct load *load, struct error *er
 /* They come from another user's process, so they are made harmless to the terminal. */
 static void relay_messages(struct text messages, struct error *failure) {
     static const char error_prefix[] = "tagent: error: ";
-    for (size_t at = 0, length; at < messages.length; at += length + 1) {
-        length = strcspn(messages.bytes + at, "\n");
+    while (messages.length > 0) {
+        struct text message = text_cut(&messages, '\n');
         char line[sizeof error_prefix + sizeof failure->message];
-        snprintf(line, sizeof line, "%.*s", (int)MIN(length, sizeof line - 1), messages.bytes + at);
+        snprintf(line, sizeof line, "%.*s", (int)MIN(message.length, sizeof line - 1), message.bytes);
         text_make_printable(line);
-        bool is_last = at + length + 1 >= messages.length;
-        if (failure && is_last && strncmp(line, error_prefix, strlen(error_prefix)) == 0)
+        if (failure && messages.length == 0 && text_starts_with(message, error_prefix))
             error_format(failure, failure->status, "%s", line + strlen(error_prefix));
         else
             fprintf(stderr, "%s\n", line);
@@ -103,7 +98,8 @@ static void relay_messages(struct text messages, struct error *failure) {
 }
 
 /* Leaves only the answer in `file`. */
-static bool read_reply(const struct client *client, int code, struct buffer *file, struct error *error) {
+static bool read_reply(const struct client *client, struct buffer *file, struct error *error) {
+    int code = client->reply.agent_code;
     if (code != 0)
         error_format(error, code > 0 && code < 126 ? (enum status)code : STATUS_NO_JVM, "the agent failed with code %d",
                      code);
@@ -119,13 +115,8 @@ static bool read_reply(const struct client *client, int code, struct buffer *fil
 }
 
 bool client_command(struct client *client, const char *options, struct buffer *answer, struct error *error) {
-    if (!workspace_put(&client->workspace, REPLY_FILE, text_of(options), error))
-        return blame_end(client, error);
-    struct load load = {0};
-    bool ran = run_agent(client, &load, error);
-    buffer_free(&load.bytes);
-    if (!ran)
+    if (!workspace_put(&client->workspace, REPLY_FILE, text_of(options), error) || !run_agent(client, error))
         return blame_end(client, error);
     LOCAL_BUFFER(unwanted);
-    return read_reply(client, load.reply.agent_code, answer ? answer : &unwanted, error);
+    return read_reply(client, answer ? answer : &unwanted, error);
 }

@@ -48,15 +48,17 @@ bool action_collect(struct client *client, const struct request *request, struct
     bool stopped = command_stop_temporary(client, error);
     bool died = !stopped && error->status == STATUS_NO_JVM && process_is_ending(&client->process);
     LOCAL_BUFFER(profile);
-    bool ok = workspace_get(&client->workspace, COMMAND_PROFILE_FILE, &profile);
-    if (!ok && died)
-        error_format(error, STATUS_NO_JVM, "JVM %d died before it could write the profile; a .jfr file outlives that",
-                     pid);
-    else if (!ok && stopped)
-        error_format(error, STATUS_BAD_FILE, "cannot read the profile from %s: %m", client->workspace.path);
-    else if (ok && died)
+    if (!workspace_get(&client->workspace, COMMAND_PROFILE_FILE, &profile)) {
+        if (died)
+            return error_set(error, STATUS_NO_JVM,
+                             "JVM %d died before it could write the profile; a .jfr file outlives that", pid);
+        if (stopped)
+            return error_set(error, STATUS_BAD_FILE, "cannot read the profile from %s: %m", client->workspace.path);
+        return false;
+    }
+    if (died)
         log_warn("JVM %d ended early; the profile covers the time until then", pid);
-    else if (ok && !stopped)
+    else if (!stopped)
         log_warn("%s; the profile is what the JVM had written", error->message);
-    return ok && sink_write(request, pid, text_of_buffer(&profile), error);
+    return sink_write(request, pid, text_of_buffer(&profile), error);
 }

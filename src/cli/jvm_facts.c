@@ -1,11 +1,9 @@
 #include "cli/jvm_facts.h"
 
-#include <fcntl.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "base/array.h"
-#include "cli/perf_data.h"
+#include "base/file.h"
 
 static bool starts_with(const char *string, const char *prefix) {
     return text_starts_with(text_of(string), prefix);
@@ -17,11 +15,9 @@ static void read_perf_data(const struct process *process, char *mapped_path, str
     /* A child between fork and exec still maps its parent's file. */
     if (strtol(name, NULL, 10) != process->inner_pid)
         return;
-    int folder = process_open_path(process, mapped_path);
-    if (folder < 0)
-        return;
-    process_read_own_file(process, folder, name, perf_data);
-    close(folder);
+    LOCAL_FD(folder) = process_open_path(process, mapped_path);
+    if (folder >= 0)
+        process_read_own_file(process, folder, name, perf_data);
 }
 
 static bool read_mappings(const struct process *process, struct jvm_facts *facts, struct buffer *perf_data) {

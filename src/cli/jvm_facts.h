@@ -18,3 +18,9 @@ bool jvm_facts_read(const struct process *process, struct jvm_facts *facts);
 
 /* The main class or jar in a java command line whose arguments each end with NUL. Empty when there is none. */
 struct text jvm_main_of_command_line(struct text command_line);
+
+/* `word` is a pid, the name of a main class or jar, or "jps" for the only JVM. NULL fails, and lists the JVMs. */
+bool jvm_find(const char *word, int *pid, struct error *error);
+
+/* A counter in an hsperfdata file: a string without its NUL, or a number's eight bytes. `value` points into `file`. */
+bool perf_data_find(struct text file, const char *name, struct text *value);

@@ -1,6 +1,6 @@
-#include "cli/perf_data.h"
-
+/* Reads the bytes of a HotSpot hsperfdata file, which are not trusted. */
 #include "base/array.h"
+#include "cli/jvm_facts.h"
 
 /* The layout of PerfDataPrologue and PerfDataEntry in HotSpot's perfMemory.hpp, in this machine's byte order. */
 static const char magic[] = "\xca\xfe\xc0\xc0";

@@ -24,11 +24,6 @@ enum {
     FLAG_EXITING = 4, /* the kernel's PF_EXITING */
 };
 
-static bool read_and_close(int fd, struct buffer *out) {
-    buffer_clear(out);
-    return file_read_and_close(fd, LARGEST_FILE, out);
-}
-
 int process_open_entry(const struct process *process, const char *entry, int flags) {
     int fd = openat(process->folder, entry, flags | O_CLOEXEC);
     /* In a container root lacks CAP_SYS_PTRACE, and then sees less of a process than its user does. */
@@ -40,7 +35,9 @@ int process_open_entry(const struct process *process, const char *entry, int fla
 }
 
 bool process_read_entry(const struct process *process, const char *entry, struct buffer *out) {
-    return read_and_close(process_open_entry(process, entry, O_RDONLY), out);
+    LOCAL_FD(fd) = process_open_entry(process, entry, O_RDONLY);
+    buffer_clear(out);
+    return file_read_rest(fd, LARGEST_FILE, out);
 }
 
 /* The number in a column of a line of /proc/PID/status, or in its last column if it has fewer. */
@@ -64,12 +61,12 @@ static int64_t stat_field(const struct process *process, int wanted) {
     return field ? strtoll(field, NULL, 10) : 0;
 }
 
-static bool read_status(struct process *process, int *group_leader) {
+bool process_refresh(struct process *process) {
     /* It loses its memory and its root folder well before it is a zombie. */
     if (stat_field(process, STAT_FLAGS) & FLAG_EXITING)
         return false;
     LOCAL_BUFFER(content);
-    if (!read_and_close(openat(process->folder, "status", O_RDONLY | O_CLOEXEC), &content))
+    if (!process_read_entry(process, "status", &content))
         return false;
     const char *status = buffer_string(&content);
     const char *state = strstr(status, "\nState:\t");
@@ -81,13 +78,8 @@ static bool read_status(struct process *process, int *group_leader) {
     process->inner_pid = (int)status_number(status, "\nNSpid:", INT32_MAX, 10, (uint64_t)process->pid);
     process->thread_count = (int)status_number(status, "\nThreads:", 0, 10, 1);
     process->catches_sigquit = status_number(status, "\nSigCgt:", 0, 16, 0) >> (SIGQUIT - 1) & 1;
-    *group_leader = (int)status_number(status, "\nTgid:", 0, 10, (uint64_t)process->pid);
+    process->group_leader = (int)status_number(status, "\nTgid:", 0, 10, (uint64_t)process->pid);
     return process->state != 'Z' && process->state != 'X';
-}
-
-bool process_refresh(struct process *process) {
-    int group_leader;
-    return read_status(process, &group_leader);
 }
 
 bool process_report_end(const struct process *process, struct error *error) {
@@ -109,20 +101,18 @@ bool process_open(struct process *process, int pid, struct error *error) {
         return error_set(error, STATUS_NO_JVM, "there is no process %d", pid);
     if (process->folder < 0)
         return error_set(error, STATUS_NO_JVM, "cannot open %s: %m", path);
-    int leader = pid;
-    bool alive = read_status(process, &leader);
-    if (alive && leader == pid)
+    bool alive = process_refresh(process);
+    if (alive && process->group_leader == pid)
         return true;
     process_close(process);
     if (alive)
-        return error_set(error, STATUS_NO_JVM, "%d is a thread of process %d; give the process", pid, leader);
+        return error_set(error, STATUS_NO_JVM, "%d is a thread of process %d; give the process", pid,
+                         process->group_leader);
     return error_set(error, STATUS_NO_JVM, "process %d has ended", pid);
 }
 
 void process_close(struct process *process) {
-    if (process->folder >= 0)
-        close(process->folder);
-    process->folder = -1;
+    file_close(&process->folder);
 }
 
 int64_t process_age(const struct process *process) {
@@ -165,7 +155,7 @@ static int open_without_links(int folder, const char *path) {
         size_t length = strcspn(path, "/");
         snprintf(name, sizeof name, "%.*s", (int)length, path);
         int next = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-        file_close_keeping_errno(folder);
+        file_close(&folder);
         folder = next;
         path += length;
     }
@@ -180,33 +170,54 @@ int process_open_path(const struct process *process, const char *path) {
     int fd = (int)syscall(SYS_openat2, root, path, &how, sizeof how);
     if (fd < 0 && call_is_missing())
         return open_without_links(root, path);
-    file_close_keeping_errno(root);
+    file_close(&root);
     return fd;
 }
 
 bool process_read_own_file(const struct process *process, int folder, const char *name, struct buffer *out) {
     /* O_PATH first, because merely opening a planted device or pipe has effects. */
-    int handle = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    LOCAL_FD(handle) = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
     if (handle < 0)
         return false;
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", handle);
     struct stat status;
     errno = EPERM;
-    bool is_own = fstat(handle, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == process->uid;
-    bool ok = is_own && read_and_close(open(path, O_RDONLY | O_CLOEXEC), out);
-    file_close_keeping_errno(handle);
-    return ok;
+    if (fstat(handle, &status) != 0 || !S_ISREG(status.st_mode) || status.st_uid != process->uid)
+        return false;
+    LOCAL_FD(fd) = open(path, O_RDONLY | O_CLOEXEC);
+    buffer_clear(out);
+    return file_read_rest(fd, LARGEST_FILE, out);
 }
 
 bool process_shares_path(const struct process *process, const char *path) {
-    int fd = process_open_path(process, path);
-    if (fd < 0)
-        return false;
+    LOCAL_FD(fd) = process_open_path(process, path);
     struct stat ours;
     struct stat theirs;
-    bool same = stat(path, &ours) == 0 && fstat(fd, &theirs) == 0 && ours.st_dev == theirs.st_dev &&
-                ours.st_ino == theirs.st_ino;
-    close(fd);
-    return same;
+    if (fd < 0 || fstat(fd, &theirs) != 0 || stat(path, &ours) != 0)
+        return false;
+    return ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+}
+
+/* Root acts as the other process's user wherever that user could lay a trap. */
+static bool is_borrowing_user;
+static gid_t own_gid;
+
+bool process_enter_user(const struct process *process) {
+    if (geteuid() != 0 || (process->uid == 0 && process->gid == getegid()))
+        return true;
+    own_gid = getegid();
+    is_borrowing_user = true;
+    if (setegid(process->gid) == 0 && seteuid(process->uid) == 0)
+        return true;
+    process_leave_user();
+    return false;
+}
+
+void process_leave_user(void) {
+    int saved = errno;
+    if (is_borrowing_user && (seteuid(0) != 0 || setegid(own_gid) != 0))
+        abort(); /* the saved ids allow both; going on would write the caller's files as someone else */
+    is_borrowing_user = false;
+    errno = saved;
 }

@@ -14,7 +14,8 @@ struct process {
     int pid;
     int folder;    /* /proc/PID */
     int inner_pid; /* what it calls itself in its own namespace */
-    uid_t uid;     /* effective */
+    int group_leader;
+    uid_t uid; /* effective */
     gid_t gid;
     char state; /* as ps shows it */
     int thread_count;

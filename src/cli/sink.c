@@ -21,7 +21,9 @@ bool sink_check(const struct request *request, int pid, struct error *error) {
     if (!options->file)
         return true;
     LOCAL_BUFFER(path);
-    return destination_expand(options->file, pid, 0, &path, error) && destination_check(path.bytes, error);
+    if (!destination_expand(options->file, pid, 0, &path, error))
+        return false;
+    return destination_check(path.bytes, error);
 }
 
 bool sink_print(struct text content, struct error *error) {

@@ -27,11 +27,8 @@ static bool make_folder(struct workspace *workspace) {
     if (workspace->folder < 0)
         return false;
     struct stat status;
-    if (fstat(workspace->folder, &status) == 0 && status.st_uid == workspace->owner->uid)
-        return true;
-    close(workspace->folder); /* someone has swapped it */
-    errno = EPERM;
-    return false;
+    errno = EPERM; /* if someone has swapped it */
+    return fstat(workspace->folder, &status) == 0 && status.st_uid == workspace->owner->uid;
 }
 
 bool workspace_open(struct workspace *workspace, const struct process *owner, const char *parent, struct error *error) {
@@ -46,8 +43,7 @@ bool workspace_open(struct workspace *workspace, const struct process *owner, co
     if (workspace->parent >= 0 && make_folder(workspace))
         return true;
     error_format(error, STATUS_BAD_FILE, "cannot make a folder in the %s of process %d: %m", parent, owner->pid);
-    if (workspace->parent >= 0)
-        close(workspace->parent);
+    workspace_close(workspace, true);
     return false;
 }
 
@@ -67,24 +63,21 @@ void workspace_close(struct workspace *workspace, bool keep) {
         remove_folder(workspace);
         process_leave_user();
     }
-    close(workspace->folder);
-    close(workspace->parent);
+    file_close(&workspace->folder);
+    file_close(&workspace->parent);
 }
 
 bool workspace_put(const struct workspace *workspace, const char *name, struct text content, struct error *error) {
-    int fd = -1;
+    LOCAL_FD(fd) = -1;
     if (process_enter_user(workspace->owner)) {
         unlinkat(workspace->folder, name, 0);
         fd = openat(workspace->folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         process_leave_user();
     }
-    bool ok = fd >= 0 && file_write_all(fd, content.bytes, content.length);
-    if (!ok)
-        error_format(error, STATUS_BAD_FILE, "cannot write %s/%s for process %d: %m", workspace->path, name,
-                     workspace->owner->pid);
-    if (fd >= 0)
-        close(fd);
-    return ok;
+    if (fd < 0 || !file_write_all(fd, content.bytes, content.length))
+        return error_set(error, STATUS_BAD_FILE, "cannot write %s/%s for process %d: %m", workspace->path, name,
+                         workspace->owner->pid);
+    return true;
 }
 
 bool workspace_put_copy(const struct workspace *workspace, const char *name, const char *path, struct error *error) {

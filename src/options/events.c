@@ -1,16 +1,14 @@
 /* Which events the options ask for: from `event`, `interval` and the option that each event has under its own name. */
-#include "options/events.h"
+#include "options/value.h"
 
 static bool refuse_unknown(struct text name, struct error *error) {
-    struct buffer all = {0};
+    LOCAL_BUFFER(all);
     for (enum event event = 0; event < EVENT_COUNT; event++)
         for (const struct event_variant *variant = event_types[event].variants; variant->name; variant++)
             buffer_printf(&all, "%s%s", all.length > 0 ? ", " : "", variant->name);
     name = text_prefix(name, 200);
-    error_format(error, STATUS_BAD_OPTION, "event=%.*s is unsupported: choose from %s", (int)name.length, name.bytes,
-                 buffer_string(&all));
-    buffer_free(&all);
-    return false;
+    return error_set(error, STATUS_BAD_OPTION, "event=%.*s is unsupported: choose from %s", (int)name.length,
+                     name.bytes, buffer_string(&all));
 }
 
 bool event_list_extend(struct event_set *list, struct text names, struct error *error) {

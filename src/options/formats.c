@@ -15,15 +15,12 @@ static const struct {
     {".json", FORMAT_FIREFOX},        {".jfr", FORMAT_JFR},
 };
 
-/* Collapsed text under one of these would only mislead. */
-static const char *const foreign_extensions[] = {".svg", ".png", ".pdf", ".gz", ".zip", ".pprof", ".otlp"};
-
 bool options_check_extension(const struct options *options, struct error *error) {
     const char *extension = options->file && options->format == FORMAT_NONE ? strrchr(options->file, '.') : NULL;
-    for (size_t i = 0; extension && i < COUNT_OF(foreign_extensions); i++)
-        if (strcasecmp(extension, foreign_extensions[i]) == 0)
-            return error_set(error, STATUS_BAD_OPTION,
-                             "tagent writes no %s files: choose .html, .collapsed, .txt, .jfr or .json", extension);
+    /* Collapsed text under one of these would only mislead. */
+    if (extension && text_is_among(extension, " .svg .png .pdf .gz .zip .pprof .otlp "))
+        return error_set(error, STATUS_BAD_OPTION,
+                         "tagent writes no %s files: choose .html, .collapsed, .txt, .jfr or .json", extension);
     return true;
 }
 

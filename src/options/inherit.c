@@ -1,7 +1,6 @@
 /* How a later command's options stand to those of the recording. */
 #include <stdlib.h>
 
-#include "options/events.h"
 #include "options/value.h"
 
 void options_inherit(struct options *options, const struct options *start) {
@@ -23,7 +22,7 @@ void options_inherit(struct options *options, const struct options *start) {
 }
 
 /* The strings of a row, in place. */
-static const char **strings_of(struct options *options, const struct option_row *row, int *count) {
+static const char **strings_of(const struct options *options, const struct option_row *row, int *count) {
     void *field = (char *)options + row->offset;
     if (row->kind == OPTION_LIST) {
         *count = ((struct option_list *)field)->count;
@@ -70,15 +69,15 @@ bool options_resume(struct options *options, const struct options *last, struct 
     return own_strings(options, error);
 }
 
-static bool same_strings(const char *a, const char *b) {
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
-static bool same_lists(const struct option_list *a, const struct option_list *b) {
-    for (int i = 0; a->count == b->count && i < a->count; i++)
-        if (!same_strings(a->items[i], b->items[i]))
+static bool same_strings(const struct options *a, const struct options *b, const struct option_row *row) {
+    int count;
+    int other_count;
+    const char **strings = strings_of(a, row, &count);
+    const char **others = strings_of(b, row, &other_count);
+    for (int i = 0; count == other_count && i < count; i++)
+        if (strcmp(strings[i], others[i]) != 0)
             return false;
-    return a->count == b->count;
+    return count == other_count;
 }
 
 bool options_change(const struct options *options, const struct options *other, const char *name) {
@@ -89,9 +88,7 @@ bool options_change(const struct options *options, const struct options *other, 
     const void *other_field = (const char *)other + row->offset;
     if (field == &options->rules) /* the launcher gives each command a copy of the file */
         return !text_equals(options->rules_text, other->rules_text);
-    if (row->kind == OPTION_LIST)
-        return !same_lists(field, other_field);
-    if (row->kind == OPTION_STRING)
-        return !same_strings(*(const char *const *)field, *(const char *const *)other_field);
+    if (row->kind == OPTION_LIST || row->kind == OPTION_STRING)
+        return !same_strings(options, other, row);
     return memcmp(field, other_field, row->kind == OPTION_TIME ? sizeof(int64_t) : row->size) != 0;
 }

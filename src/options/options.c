@@ -9,7 +9,6 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "options/events.h"
 #include "options/table.h"
 #include "options/value.h"
 

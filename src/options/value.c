@@ -4,7 +4,6 @@
 #include <strings.h>
 
 #include "base/clock.h"
-#include "options/events.h"
 
 struct unit {
     const char *names; /* each between spaces */
@@ -74,22 +73,13 @@ bool option_parse_number(const struct option_row *row, const char *value, int64_
 
 static bool parse_time_of_day(const struct option_row *row, const char *value, struct option_time *time,
                               struct error *error) {
-    static const int limits[] = {24, 60, 60};
-    int64_t seconds = 0;
-    const char *at = value;
-    bool valid = true;
-    for (int part = 0; part < 3 && valid; part++) {
-        size_t digits = strspn(at, "0123456789");
-        int number = 0;
-        for (size_t i = 0; i < digits && i < 2; i++)
-            number = number * 10 + (at[i] - '0');
-        valid = number < limits[part] && (digits == 1 || digits == 2 || (part == 2 && !*at));
-        seconds = seconds * 60 + number;
-        at += digits + (part < 2 && at[digits] == ':');
-    }
-    if (!valid || *at)
+    struct tm clock = {0};
+    const char *end = strptime(value, "%H:%M", &clock);
+    if (end && *end == ':')
+        end = end[1] ? strptime(end, ":%S", &clock) : "";
+    if (!end || *end || clock.tm_sec > 59)
         return error_set(error, STATUS_BAD_OPTION, "%s=%.200s: expected a time of day as hh:mm:ss", row->name, value);
-    *time = (struct option_time){seconds * NS_PER_S, true};
+    *time = (struct option_time){((clock.tm_hour * 60 + clock.tm_min) * 60 + clock.tm_sec) * NS_PER_S, true};
     return true;
 }
 
@@ -120,14 +110,6 @@ static bool parse_percent(const struct option_row *row, const char *value, doubl
     return true;
 }
 
-static bool add_to_list(const struct option_row *row, const char *value, struct option_list *list,
-                        struct error *error) {
-    if (list->count == OPTIONS_MAX_REPEATS)
-        return error_set(error, STATUS_BAD_OPTION, "%s is given more than %d times", row->name, OPTIONS_MAX_REPEATS);
-    list->items[list->count++] = value;
-    return true;
-}
-
 /* Nothing between a shell and the agent removes quotes, so they would become part of a path or a pattern. */
 static bool refuse_quotes(const struct option_row *row, const char *value, struct error *error) {
     size_t length = strlen(value);
@@ -136,6 +118,14 @@ static bool refuse_quotes(const struct option_row *row, const char *value, struc
         return error_set(error, STATUS_BAD_OPTION, "%s=%.200s: leave out the quotes around the value", row->name,
                          value);
     return true;
+}
+
+static bool add_to_list(const struct option_row *row, const char *value, struct option_list *list,
+                        struct error *error) {
+    if (list->count == OPTIONS_MAX_REPEATS)
+        return error_set(error, STATUS_BAD_OPTION, "%s is given more than %d times", row->name, OPTIONS_MAX_REPEATS);
+    list->items[list->count++] = value;
+    return refuse_quotes(row, value, error);
 }
 
 bool option_store_value(struct options *options, const struct option_row *row, const char *value, struct error *error) {
@@ -158,7 +148,7 @@ bool option_store_value(struct options *options, const struct option_row *row, c
         *(const char **)field = value;
         return refuse_quotes(row, value, error);
     case OPTION_LIST:
-        return refuse_quotes(row, value, error) && add_to_list(row, value, field, error);
+        return add_to_list(row, value, field, error);
     case OPTION_CHOICE:
         return parse_choice(row, value, field, error);
     case OPTION_EVENTS:

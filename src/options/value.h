@@ -1,4 +1,4 @@
-/* One option's value: from its text into its field. For the files of this folder, and the launcher's own flags. */
+/* Options' values, from their text into their fields. For the files of this folder, and the launcher's own flags. */
 #pragma once
 
 #include "options/options.h"
@@ -12,3 +12,12 @@ bool option_parse_number(const struct option_row *row, const char *value, int64_
 
 /* `value` is NULL for a bare name. Strings are borrowed. */
 bool option_store_value(struct options *options, const struct option_row *row, const char *value, struct error *error);
+
+/* Adds the variants in `names`, which has commas between them. */
+bool event_list_extend(struct event_set *list, struct text names, struct error *error);
+
+/* Works out `options->events` from what was stated. */
+void options_derive_events(struct options *options);
+
+/* The same for `resume`, once the options have inherited what they do not state. */
+void options_resume_events(struct options *options, const struct options *last);

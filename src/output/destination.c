@@ -231,7 +231,7 @@ bool destination_write(const char *path, struct text content, struct error *erro
         if (fd < 0)
             return false;
         bool written = write_direct(fd, content);
-        file_close_keeping_errno(fd);
+        file_close(&fd);
         return written || cannot_write(path, error);
     }
     struct replacement replacement;

@@ -3,7 +3,6 @@
 
 #include "cli/attach_reply.h"
 #include "cli/jvm_facts.h"
-#include "cli/perf_data.h"
 
 void fuzz_seeds(void (*add)(struct text)) {
     add(TEXT("0\nreturn code: 100\n"));

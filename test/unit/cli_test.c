@@ -7,7 +7,6 @@
 #include "base/clock.h"
 #include "cli/attach_reply.h"
 #include "cli/jvm_facts.h"
-#include "cli/perf_data.h"
 #include "cli/request.h"
 
 #define BYTES(literal) ((struct text){literal, sizeof(literal) - 1})

@@ -50,9 +50,7 @@ static bool at_end(const struct parser *parser) {
 }
 
 static bool looking_at(const struct parser *parser, const char *word) {
-    size_t length = strlen(word);
-    return parser->pattern.length - parser->at >= length &&
-           memcmp(parser->pattern.bytes + parser->at, word, length) == 0;
+    return text_starts_with(text_from(parser->pattern, parser->at), word);
 }
 
 static bool take(struct parser *parser, const char *word) {
@@ -71,8 +69,10 @@ static int take_digit(struct parser *parser, int base) {
     int c = at_end(parser) ? 0 : (uint8_t)parser->pattern.bytes[parser->at];
     int lower = c | 0x20;
     int value = c >= '0' && c <= '9' ? c - '0' : lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : base;
-    parser->at += value < base;
-    return value < base ? value : -1;
+    if (value >= base)
+        return -1;
+    parser->at++;
+    return value;
 }
 
 static int32_t here(const struct parser *parser) {

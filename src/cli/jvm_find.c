@@ -1,5 +1,4 @@
-#include "cli/target.h"
-
+/* Finds the process that the user means. */
 #include <dirent.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -51,7 +50,8 @@ static void consider(int pid, const char *word, struct candidates by_match[MATCH
     struct jvm_facts facts;
     if (jvm_facts_read(&process, &facts) && facts.has_libjvm) {
         struct candidates *candidates = &by_match[word ? match_main(facts.main, word) : MATCH_NONE];
-        buffer_printf(&candidates->list, "%s%d %s", candidates->count++ ? ", " : "", pid, facts.main);
+        buffer_printf(&candidates->list, "%s%d %s", candidates->count > 0 ? ", " : "", pid, facts.main);
+        candidates->count++;
         candidates->pid = pid;
     }
     process_close(&process);
@@ -71,7 +71,7 @@ static bool choose(const char *word, const struct candidates by_match[MATCH_COUN
                      word, others);
 }
 
-bool target_find(const char *word, int *pid, struct error *error) {
+bool jvm_find(const char *word, int *pid, struct error *error) {
     if (word && is_number(word)) {
         unsigned long long number = strtoull(word, NULL, 10);
         *pid = (int)number;
