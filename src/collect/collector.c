@@ -212,6 +212,7 @@ void collector_switch(struct collector *collector, JNIEnv *jni, struct profile *
     next->info = collector->builder.profile->info;
     next->info.start = next->info.end;
     sample_builder_switch(&collector->builder, next);
+    stack_resolver_forget_profile(collector->resolver);
 }
 
 static void forget_samples(struct thread *thread, void *unused) {

@@ -27,7 +27,6 @@ void sample_builder_begin(struct sample_builder *builder, const struct options *
 void sample_builder_switch(struct sample_builder *builder, struct profile *next) {
     name_trackers_cut(&builder->trackers, builder->profile, builder->profile->info.end);
     name_trackers_switch(&builder->trackers, next, builder->profile->info.end);
-    stack_resolver_forget_profile(builder->resolver);
     builder->profile = next;
     builder->filtered_label = NO_ID;
     builder->stray_label = NO_ID;
