@@ -24,7 +24,7 @@ public record Figures(Map<String, Long> values) {
     /** For the counters of a recording that has stopped. */
     public Figures assertBalanced() {
         assertEquals(get("signals") + get("repeats"), get("samples") + get("dropped_ring_full") + get("dropped_no_memory"),
-                () -> "the books do not balance: " + values);
+                () -> "the counters do not balance: " + values);
         return this;
     }
 

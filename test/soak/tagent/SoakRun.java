@@ -18,7 +18,7 @@ import java.util.concurrent.TimeoutException;
 
 /**
  * One JVM of the soak, in rounds. In each, clients fight over starting and stopping, then a recording runs while they
- * dump, stop and resume it, and then its books, its names and what the process holds are checked.
+ * dump, stop and resume it, and then its counters, its names and what the process holds are checked.
  */
 final class SoakRun {
     private static final int WATCHDOG_SECONDS = 100;

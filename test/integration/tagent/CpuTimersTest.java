@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class EnginesTest {
+class CpuTimersTest {
     @TempDir Path folder;
 
     private Collapsed profile() throws IOException {
@@ -65,7 +65,7 @@ class EnginesTest {
         Path timers = process.resolve("timers");
         long count = Files.exists(timers) ? Files.readString(timers).lines().filter(line -> line.startsWith("ID:")).count() : 0;
         try (Stream<Path> descriptors = Files.list(process.resolve("fd"))) {
-            return count + descriptors.filter(EnginesTest::isPerfEvent).count();
+            return count + descriptors.filter(CpuTimersTest::isPerfEvent).count();
         }
     }
 

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Every signal becomes a sample or a counted drop, and every loss is told at stop. */
-class BooksTest {
+class CountersTest {
     @TempDir Path folder;
     private Figures counters;
     private Collapsed profile;
