@@ -7,11 +7,8 @@
 #include "collect/java_frames.h"
 
 #include "jvm/asgct.h"
-#include "jvm/unloaded_classes.h"
 
-enum {
-    MAX_REMEMBERED = 1 << 18
-}; /* methods, places or frames; beyond it, all starts afresh */
+#define MAX_REMEMBERED (1 << 18) /* methods, places or frames; beyond it, all starts afresh */
 
 struct known_method {
     struct vm_method vm;
@@ -33,7 +30,8 @@ void java_frames_forget(struct java_frames *cache) {
 
 void java_frames_free(struct java_frames *cache) {
     java_frames_forget(cache);
-    stub_names_free(&cache->stubs);
+    ARRAY_FREE(&cache->stubs.stubs);
+    map_free(&cache->stubs.listed_blobs);
     buffer_free(&cache->names.holder);
     buffer_free(&cache->names.name);
     buffer_free(&cache->names.signature);
@@ -86,10 +84,10 @@ static struct known_method *recall(struct java_frames *cache, uintptr_t key) {
  * reason to: at an address that is known to change hands.
  */
 static struct known_method *read_method(struct java_frames *cache, struct java_sample sample, uintptr_t address) {
-    struct known_method fresh = {.unloaded_classes = unloaded_classes_count()};
+    struct known_method fresh = {.unloaded_classes = unloaded_classes_count(cache->memory.layout)};
     if (!vm_method_read(&cache->memory, address, &fresh.vm))
         return NULL;
-    uint32_t collections_since = *sample.collections_now - sample.collections;
+    uint32_t collections_since = *cache->memory.layout->walker.collections - sample.collections;
     if (collections_since > 0)
         fresh.unloaded_classes = UNLOADED_CLASSES_UNKNOWN;
     struct known_method *known = recall(cache, address);
@@ -115,7 +113,7 @@ static struct known_method *find_method(struct java_frames *cache, struct java_s
     if (known && known->collections == sample.collections)
         return known;
     bool nothing_unloaded = known && known->unloaded_classes != UNLOADED_CLASSES_UNKNOWN &&
-                            known->unloaded_classes == unloaded_classes_count();
+                            known->unloaded_classes == unloaded_classes_count(cache->memory.layout);
     if (!nothing_unloaded || known->recycled || !vm_method_is_in_place(&cache->memory, address, &known->vm))
         return read_method(cache, sample, address);
     known->collections = sample.collections;
@@ -248,7 +246,7 @@ static const struct known_method *find_method_by_id(struct java_frames *cache, s
     if (jni) {
         if (!asgct_method_names(jni, id, &cache->names))
             return NULL;
-    } else if (!vm_method_read(&cache->memory, vm_method_of_id(&cache->memory, id), &fresh.vm) ||
+    } else if (!vm_method_read(&cache->memory, vm_memory_pointer(&cache->memory, (uintptr_t)id), &fresh.vm) ||
                !vm_method_names(&cache->memory, &fresh.vm, &cache->names)) {
         return NULL;
     }

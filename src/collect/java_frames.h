@@ -38,7 +38,6 @@ struct frame_list {
 struct java_sample {
     struct profile *profile;
     uint32_t collections; /* as in raw_stack */
-    const volatile uint32_t *collections_now;
 };
 
 void frame_list_add(struct frame_list *list, uint32_t id);

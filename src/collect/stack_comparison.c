@@ -4,9 +4,7 @@
 
 #include "base/log.h"
 
-enum {
-    LOGGED_FRAMES = 4
-};
+#define LOGGED_FRAMES 4
 
 /* Drops the outermost frames up to the next Java frame, and returns that. */
 static const struct frame *outermost(const struct profile *profile, struct stack *stack) {
@@ -21,8 +19,10 @@ static const struct frame *outermost(const struct profile *profile, struct stack
 /* Inlined frames share their caller's machine frame. */
 static size_t count_machine_frames(const struct profile *profile, struct stack stack) {
     size_t count = 0;
-    for (const struct frame *frame; (frame = outermost(profile, &stack)); stack.depth--)
-        count += frame->type != FRAME_INLINED;
+    for (size_t i = 0; i < stack.depth; i++) {
+        const struct frame *frame = profile_frame(profile, stack.frames[i]);
+        count += profile_function(profile, frame->function)->kind == FUNCTION_JAVA && frame->type != FRAME_INLINED;
+    }
     return count;
 }
 
@@ -36,12 +36,11 @@ static void describe(struct buffer *out, const struct profile *profile, struct s
 }
 
 static void log_difference(const struct profile *profile, struct stack walked, struct stack reference) {
-    struct buffer text = {0};
+    LOCAL_BUFFER(text);
     describe(&text, profile, walked);
     buffer_append_string(&text, "; AsyncGetCallTrace with");
     describe(&text, profile, reference);
     log_debug("the walker goes on with%s", buffer_string(&text));
-    buffer_free(&text);
 }
 
 /*

@@ -4,8 +4,6 @@
 #include "collect/java_frames.h"
 #include "collect/stack_comparison.h"
 #include "jvm/asgct.h"
-#include "jvm/collection_count.h"
-#include "jvm/unloaded_classes.h"
 #include "jvm/walker_layout.h"
 #include "native/unwinder.h"
 #include "signal/sampler.h"
@@ -24,27 +22,17 @@ struct stack_resolver {
 };
 
 /* Facts about the JVM, learned once. The handler reads the layout. */
-static struct hotspot_layout layout;
-static struct layout_lookup lookup;
-static bool layout_loaded, chunks_loaded;
-
-static bool load_layout(void) {
-    if (!layout_loaded) {
-        walker_layout_load(&layout, &lookup);
-        layout.collections = collection_count_find(&lookup);
-        vm_methods_load(&lookup);
-        vm_scopes_load(&layout, &lookup);
-        stub_names_load(&lookup);
-        unloaded_classes_load();
-        layout_loaded = true;
-    }
-    return layout_is_whole(&lookup);
-}
+static struct vm_layout layout;
 
 struct stack_resolver *stack_resolver_new(JNIEnv *jni, const struct options *options, struct error *error) {
-    bool is_known = load_layout();
+    if (!layout.is_loaded) {
+        walker_layout_load(&layout.walker, &layout.lookup);
+        vm_layout_load(&layout);
+    }
+    bool is_known = layout_is_whole(&layout.lookup);
     if (!is_known && options->walker != WALKER_ASGCT)
-        log_warn("the stack walker does not know this JVM's %s, so stacks come from AsyncGetCallTrace", lookup.missing);
+        log_warn("the stack walker does not know this JVM's %s, so stacks come from AsyncGetCallTrace",
+                 layout.lookup.missing);
     size_t capacity = (size_t)options->jstackdepth + MAX_NATIVE_DEPTH + MAX_STUBS_AND_MARKERS;
     struct stack_resolver *resolver = calloc(1, sizeof *resolver + 2 * (capacity + 1) * sizeof(uint32_t));
     if (resolver)
@@ -57,7 +45,7 @@ struct stack_resolver *stack_resolver_new(JNIEnv *jni, const struct options *opt
     resolver->capacity = capacity;
     resolver->java.memory.layout = &layout;
     resolver->setup = (struct capture_setup){
-        .layout = is_known ? &layout : NULL,
+        .layout = is_known ? &layout.walker : NULL,
         .walks = is_known && options->walker != WALKER_ASGCT,
         .depth = (uint32_t)options->jstackdepth,
     };
@@ -89,19 +77,17 @@ static struct unwind_result add_native_frames(struct unwinder *unwinder, struct 
 }
 
 static bool refutes_guess(struct unwind_result native, uintptr_t guessed_end) {
-    enum {
-        SLACK = 16
-    }; /* the interpreter calls the JVM from a little below its anchor */
+    const uintptr_t slack = 16; /* the interpreter calls the JVM from a little below its anchor */
     return native.end == UNWIND_COPY_EXHAUSTED ||
-           (native.end == UNWIND_LEFT_LIBRARIES && guessed_end - native.last.sp > SLACK);
+           (native.end == UNWIND_LEFT_LIBRARIES && guessed_end - native.last.sp > slack);
 }
 
 static void notice_virtual_threads(struct vm_memory *memory, JNIEnv *jni, const struct raw_frame *frames,
                                    size_t count) {
-    for (size_t i = 0; i < count && !chunks_loaded; i++) {
+    for (size_t i = 0; i < count && !layout.has_tried_chunks; i++) {
         if (frames[i].kind == RAW_FROZEN) {
-            chunks_loaded = true;
-            walker_layout_load_chunks(memory, &layout, jni);
+            layout.has_tried_chunks = true;
+            walker_layout_load_chunks(memory, &layout.walker, jni);
         }
     }
 }
@@ -133,7 +119,7 @@ uint32_t stack_resolver_resolve(struct stack_resolver *resolver, JNIEnv *jni, co
     const struct raw_frame *frames = (const struct raw_frame *)((const struct raw_stack *)raw + 1);
     const struct asgct_frame *asgct_frames = (const struct asgct_frame *)(frames + stack.frame_count);
     const struct raw_native_stack *copy = (const struct raw_native_stack *)(asgct_frames + stack.asgct_count);
-    struct java_sample sample = {profile, stack.collections, layout.collections};
+    struct java_sample sample = {profile, stack.collections};
     struct frame_list list = new_list(resolver, resolver->frame_ids);
     read_cache_clear(&resolver->java.memory.recent);
 

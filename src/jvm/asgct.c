@@ -2,24 +2,22 @@
 
 #include "base/text.h"
 #include "jvm/jvmti_env.h"
+#include "jvm/thread_object.h"
 #include "jvm/vm_structs.h"
 
-static jvmtiEnv *jvmti;
+#define MAX_ENV_OFFSET (1 << 16)
 
-static void deallocate(void *memory) {
+static void deallocate(jvmtiEnv *jvmti, void *memory) {
     (*jvmti)->Deallocate(jvmti, memory);
 }
 
-static void make_method_ids(jclass class) {
+/* Listing a class's methods makes their jmethodIDs. */
+static void JNICALL on_class_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass class) {
+    (void)jni, (void)thread;
     jint count;
     jmethodID *methods;
     if ((*jvmti)->GetClassMethods(jvmti, class, &count, &methods) == JVMTI_ERROR_NONE)
-        deallocate(methods);
-}
-
-static void JNICALL on_class_prepare(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass class) {
-    (void)env, (void)jni, (void)thread;
-    make_method_ids(class);
+        deallocate(jvmti, methods);
 }
 
 /* AsyncGetCallTrace refuses to work unless someone listens to this event. */
@@ -28,58 +26,37 @@ static void JNICALL on_class_load(jvmtiEnv *env, JNIEnv *jni, jthread thread, jc
 }
 
 static void set_events(jvmtiEventMode mode) {
+    jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_ASGCT);
     (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_CLASS_LOAD, NULL);
     (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_CLASS_PREPARE, NULL);
 }
 
-static void make_ids_of_loaded_classes(JNIEnv *jni) {
+static void make_ids_of_loaded_classes(jvmtiEnv *jvmti, JNIEnv *jni) {
     jint count;
     jclass *classes;
     if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes) != JVMTI_ERROR_NONE)
         return;
     for (jint i = 0; i < count; i++) {
-        make_method_ids(classes[i]);
+        on_class_prepare(jvmti, jni, NULL, classes[i]);
         (*jni)->DeleteLocalRef(jni, classes[i]);
     }
-    deallocate(classes);
+    deallocate(jvmti, classes);
 }
 
-static void prepare_jvmti(void) {
-    jvmti = jvmti_env_of(JVMTI_FOR_ASGCT);
+bool asgct_start(JNIEnv *jni, struct asgct_setup *setup, struct error *error) {
+    jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_ASGCT);
+    *(void **)&setup->function = vm_symbol("AsyncGetCallTrace");
+    jthread self;
+    if ((*jvmti)->GetCurrentThread(jvmti, &self) == JVMTI_ERROR_NONE) /* a JNIEnv is a field of its JavaThread */
+        setup->env_offset = (intptr_t)jni - (intptr_t)thread_object_vm_thread(jni, self);
+    if (!setup->function || setup->env_offset <= 0 || setup->env_offset > MAX_ENV_OFFSET)
+        return error_set(error, STATUS_UNSUPPORTED_JVM, "this JVM has no usable AsyncGetCallTrace");
     jvmtiCapabilities capabilities = {.can_get_line_numbers = 1};
     jvmtiEventCallbacks callbacks = {.ClassLoad = on_class_load, .ClassPrepare = on_class_prepare};
     (*jvmti)->AddCapabilities(jvmti, &capabilities);
     (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
-}
-
-/* A JNIEnv is a field of its JavaThread, whose address is in Thread.eetop. Gives 0 on failure. */
-static intptr_t find_env_offset(JNIEnv *jni) {
-    jclass class = (*jni)->FindClass(jni, "java/lang/Thread");
-    jfieldID eetop = class ? (*jni)->GetFieldID(jni, class, "eetop", "J") : NULL;
-    if (!eetop)
-        return 0;
-    jmethodID current = (*jni)->GetStaticMethodID(jni, class, "currentCarrierThread", "()Ljava/lang/Thread;");
-    (*jni)->ExceptionClear(jni);
-    if (!current)
-        current = (*jni)->GetStaticMethodID(jni, class, "currentThread", "()Ljava/lang/Thread;");
-    jobject thread = current ? (*jni)->CallStaticObjectMethod(jni, class, current) : NULL;
-    if ((*jni)->ExceptionCheck(jni) || !thread)
-        return 0;
-    return (intptr_t)jni - (intptr_t)(*jni)->GetLongField(jni, thread, eetop);
-}
-
-bool asgct_start(JNIEnv *jni, struct asgct_setup *setup, struct error *error) {
-    enum {
-        MAX_ENV_OFFSET = 1 << 16
-    };
-    *(void **)&setup->function = vm_symbol("AsyncGetCallTrace");
-    setup->env_offset = find_env_offset(jni);
-    (*jni)->ExceptionClear(jni);
-    if (!setup->function || setup->env_offset <= 0 || setup->env_offset > MAX_ENV_OFFSET)
-        return error_set(error, STATUS_UNSUPPORTED_JVM, "this JVM has no usable AsyncGetCallTrace");
-    prepare_jvmti();
     set_events(JVMTI_ENABLE);
-    make_ids_of_loaded_classes(jni);
+    make_ids_of_loaded_classes(jvmti, jni);
     return true;
 }
 
@@ -87,29 +64,34 @@ void asgct_stop(void) {
     set_events(JVMTI_DISABLE);
 }
 
-static bool set_text(struct buffer *out, struct text modified_utf8) {
+static void set_text(struct buffer *out, struct text modified_utf8) {
     buffer_clear(out);
     text_append_modified_utf8(out, modified_utf8);
-    return !out->failed;
 }
 
 bool asgct_method_names(JNIEnv *jni, jmethodID method, struct method_names *names) {
+    jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_ASGCT);
     jclass class;
     if ((*jvmti)->GetMethodDeclaringClass(jvmti, method, &class) != JVMTI_ERROR_NONE)
         return false;
     char *holder = NULL, *name = NULL, *signature = NULL;
-    bool found = (*jvmti)->GetClassSignature(jvmti, class, &holder, NULL) == JVMTI_ERROR_NONE &&
-                 (*jvmti)->GetMethodName(jvmti, method, &name, &signature, NULL) == JVMTI_ERROR_NONE &&
-                 set_text(&names->holder, (struct text){holder + 1, strlen(holder) - 2}) && /* without L and ; */
-                 set_text(&names->name, text_of(name)) && set_text(&names->signature, text_of(signature));
-    deallocate(holder);
-    deallocate(name);
-    deallocate(signature);
+    (*jvmti)->GetClassSignature(jvmti, class, &holder, NULL);
+    (*jvmti)->GetMethodName(jvmti, method, &name, &signature, NULL);
+    bool found = holder && name && signature;
+    if (found) {
+        set_text(&names->holder, (struct text){holder + 1, strlen(holder) - 2}); /* without L and ; */
+        set_text(&names->name, text_of(name));
+        set_text(&names->signature, text_of(signature));
+    }
+    deallocate(jvmti, holder);
+    deallocate(jvmti, name);
+    deallocate(jvmti, signature);
     (*jni)->DeleteLocalRef(jni, class);
-    return found;
+    return found && !names->holder.failed && !names->name.failed && !names->signature.failed;
 }
 
 int asgct_method_line(jmethodID method, int bci) {
+    jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_ASGCT);
     jint count;
     jvmtiLineNumberEntry *table;
     if ((*jvmti)->GetLineNumberTable(jvmti, method, &count, &table) != JVMTI_ERROR_NONE)
@@ -118,7 +100,7 @@ int asgct_method_line(jmethodID method, int bci) {
     for (jint i = 0; i < count; i++)
         if (table[i].start_location <= bci && table[i].start_location > best.start_location)
             best = table[i];
-    deallocate(table);
+    deallocate(jvmti, table);
     return best.line_number;
 }
 

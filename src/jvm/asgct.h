@@ -1,8 +1,10 @@
 /*
  * What AsyncGetCallTrace needs around it: jmethodIDs made in advance, and JVMTI to name them on a JVM whose metadata is
- * unknown. One thread at a time, attached, in the live phase. Not the handler.
+ * unknown. Collector thread only.
  */
 #pragma once
+
+#include <jni.h>
 
 #include "base/error.h"
 #include "jvm/vm_methods.h"

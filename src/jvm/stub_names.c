@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 
+#include "base/text.h"
 #include "jvm/jvmti_env.h"
 
 enum {
@@ -17,35 +18,21 @@ struct stub {
     char name[MAX_NAME];
 };
 
-static int name_field;
-
 /* How the JVM's callback finds who asked. */
 static struct {
     pthread_t thread;
     struct stub_names *names;
 } listing;
 
-void stub_names_load(struct layout_lookup *lookup) {
-    name_field = layout_offset(lookup, "CodeBlob", "_name");
-}
-
-void stub_names_free(struct stub_names *names) {
-    ARRAY_FREE(&names->stubs);
-    names->listed_count = 0;
-}
-
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool holds_many_stubs(const char *blob_name) {
-    return starts_with(blob_name, "StubRoutines");
+    return text_starts_with(text_of(blob_name), "StubRoutines");
 }
 
 /* Code that other threads generate while the event is on is reported on those threads. */
 static void JNICALL on_stub(jvmtiEnv *env, const char *name, const void *address, jint length) {
     (void)env;
-    if (!pthread_equal(pthread_self(), listing.thread) || holds_many_stubs(name) || starts_with(name, "I2C/C2I"))
+    if (!pthread_equal(pthread_self(), listing.thread) || holds_many_stubs(name) ||
+        text_starts_with(text_of(name), "I2C/C2I"))
         return;
     struct stub stub = {(uintptr_t)address, (uintptr_t)address + length, ""};
     memcpy(stub.name, name, strnlen(name, MAX_NAME - 1));
@@ -74,19 +61,17 @@ static const char *find_listed(const struct stub_names *names, uintptr_t pc) {
 /* Listing walks the whole code cache under a lock, so each blob may cause it once. */
 static const char *find_in_shared_blob(struct stub_names *names, uintptr_t blob, uintptr_t pc) {
     const char *name = find_listed(names, pc);
-    if (name || names->listed_count == COUNT_OF(names->listed_blobs))
+    if (name || map_find(&names->listed_blobs, blob))
         return name;
-    for (size_t i = 0; i < names->listed_count; i++)
-        if (names->listed_blobs[i] == blob)
-            return NULL;
-    names->listed_blobs[names->listed_count++] = blob;
+    if (!map_put(&names->listed_blobs, blob, true))
+        return NULL;
     list_stubs(names);
     return find_listed(names, pc);
 }
 
 bool stub_name(struct vm_memory *memory, struct stub_names *names, uintptr_t blob, uintptr_t pc, struct buffer *name) {
     char own[MAX_NAME] = "";
-    uintptr_t address = vm_memory_pointer(memory, blob + name_field);
+    uintptr_t address = vm_memory_pointer(memory, blob + memory->layout->blob_name);
     for (size_t i = 0; i < MAX_NAME - 1; i++) {
         if (!vm_memory_read(memory, &own[i], address + i, 1))
             return false;

@@ -6,18 +6,14 @@
 
 #include "base/array.h"
 #include "base/buffer.h"
-#include "jvm/layout_lookup.h"
+#include "base/map.h"
 #include "jvm/vm_memory.h"
 
-/* What JVMTI has listed so far. A zeroed one is empty. */
+/* What JVMTI has listed so far. A zeroed one is empty, and its owner frees the members. */
 struct stub_names {
     ARRAY(struct stub) stubs;
-    uintptr_t listed_blobs[16];
-    size_t listed_count;
+    struct map listed_blobs;
 };
-
-void stub_names_load(struct layout_lookup *lookup);
-void stub_names_free(struct stub_names *names);
 
 /* Replaces the content of `name`. False if the blob is gone. */
 bool stub_name(struct vm_memory *memory, struct stub_names *names, uintptr_t blob, uintptr_t pc, struct buffer *name);

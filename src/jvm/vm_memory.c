@@ -13,7 +13,7 @@ static bool in_committed_code(const struct hotspot_layout *layout, uintptr_t add
 }
 
 bool vm_memory_read(struct vm_memory *memory, void *to, uintptr_t from, size_t size) {
-    if (in_committed_code(memory->layout, from, size)) {
+    if (in_committed_code(&memory->layout->walker, from, size)) {
         memcpy(to, (const void *)from, size);
         return true;
     }

@@ -4,12 +4,12 @@
  */
 #pragma once
 
-#include "arch/hotspot_layout.h"
+#include "jvm/vm_layout.h"
 #include "native/read_cache.h"
 
 struct vm_memory {
-    const struct hotspot_layout *layout; /* reads of its code cache, which stays mapped, skip the kernel */
-    struct read_cache recent;            /* clear it for each sample */
+    const struct vm_layout *layout; /* reads of its code cache, which stays mapped, skip the kernel */
+    struct read_cache recent;       /* clear it for each sample */
 };
 
 bool vm_memory_read(struct vm_memory *memory, void *to, uintptr_t from, size_t size);

@@ -7,40 +7,9 @@
 #include "jvm/compressed_stream.h"
 
 enum {
-    MAX_HEADER = 128,
     MAX_TABLES = 1 << 19,
     HAS_LINE_NUMBERS = 1
 };
-
-static struct {
-    int const_method;
-    int constants, size, flags, code_size, name_index, signature_index, const_method_size_of;
-    int pool_holder, pool_length, pool_size_of;
-    int class_name;
-    int symbol_length, symbol_body;
-    bool avoids_zero;
-} layout;
-
-void vm_methods_load(struct layout_lookup *lookup) {
-    layout.const_method = layout_offset(lookup, "Method", "_constMethod");
-    layout.constants = layout_offset(lookup, "ConstMethod", "_constants");
-    layout.size = layout_offset(lookup, "ConstMethod", "_constMethod_size");
-    layout.flags =
-        layout_offset(lookup, "ConstMethod", layout_has("ConstMethod", "_flags") ? "_flags" : "_flags._flags");
-    layout.code_size = layout_offset(lookup, "ConstMethod", "_code_size");
-    layout.name_index = layout_offset(lookup, "ConstMethod", "_name_index");
-    layout.signature_index = layout_offset(lookup, "ConstMethod", "_signature_index");
-    layout.const_method_size_of = layout_size(lookup, "ConstMethod");
-    layout.pool_holder = layout_offset(lookup, "ConstantPool", "_pool_holder");
-    layout.pool_length = layout_offset(lookup, "ConstantPool", "_length");
-    layout.pool_size_of = layout_size(lookup, "ConstantPool");
-    layout.class_name = layout_offset(lookup, "Klass", "_name");
-    layout.symbol_length = layout_offset(lookup, "Symbol", "_length");
-    layout.symbol_body = layout_offset(lookup, "Symbol", "_body");
-    layout.avoids_zero = layout_java_version(lookup) >= 20;
-    if (layout.const_method_size_of > MAX_HEADER || layout.pool_size_of > MAX_HEADER)
-        layout_note_missing(lookup, "ConstMethod", NULL);
-}
 
 static uint16_t short_at(const void *bytes, int offset) {
     uint16_t value;
@@ -51,33 +20,29 @@ static uint16_t short_at(const void *bytes, int offset) {
 /* The caller frees the copy. NULL on failure. */
 static char *read_symbol(struct vm_memory *memory, uintptr_t symbol_field, uint16_t *length) {
     uintptr_t symbol = vm_memory_pointer(memory, symbol_field);
-    if (!vm_memory_read(memory, length, symbol + layout.symbol_length, sizeof *length))
+    if (!vm_memory_read(memory, length, symbol + memory->layout->method.symbol_length, sizeof *length))
         return NULL;
-    return vm_memory_copy(memory, symbol + layout.symbol_body, *length);
-}
-
-uintptr_t vm_method_of_id(struct vm_memory *memory, jmethodID id) {
-    return vm_memory_pointer(memory, (uintptr_t)id);
+    return vm_memory_copy(memory, symbol + memory->layout->method.symbol_body, *length);
 }
 
 /* The part that takes one read: a Method and its ConstMethod lie together. */
 static bool read_const_method(struct vm_memory *memory, uintptr_t address, struct vm_method *method) {
-    uint64_t header[MAX_HEADER / WORD];
+    const struct method_layout *layout = &memory->layout->method;
+    uint64_t header[MAX_METADATA_HEADER / WORD];
     uintptr_t fields = (uintptr_t)header;
-    uintptr_t const_method = vm_memory_pointer(memory, address + layout.const_method);
-    if (!vm_memory_read(memory, header, const_method, layout.const_method_size_of))
+    uintptr_t const_method = vm_memory_pointer(memory, address + layout->const_method);
+    if (!vm_memory_read(memory, header, const_method, layout->const_method_size_of))
         return false;
     *method = (struct vm_method){
-        .code = const_method + layout.const_method_size_of,
-        .constants = load_word(fields + layout.constants),
-        .code_size = short_at(header, layout.code_size),
-        .name_index = short_at(header, layout.name_index),
-        .signature_index = short_at(header, layout.signature_index),
+        .code = const_method + layout->const_method_size_of,
+        .constants = load_word(fields + layout->constants),
+        .code_size = short_at(header, layout->code_size),
+        .name_index = short_at(header, layout->name_index),
+        .signature_index = short_at(header, layout->signature_index),
     };
-    int64_t tables = (int64_t)load_int(fields + layout.size) * WORD - layout.const_method_size_of - method->code_size;
-    if (short_at(header, layout.flags) & HAS_LINE_NUMBERS)
+    int64_t tables = (int64_t)load_int(fields + layout->size) * WORD - layout->const_method_size_of - method->code_size;
+    if (short_at(header, layout->flags) & HAS_LINE_NUMBERS)
         method->tables_size = MIN(tables, MAX_TABLES);
-
     return tables >= 0;
 }
 
@@ -89,16 +54,17 @@ bool vm_method_is_in_place(struct vm_memory *memory, uintptr_t address, const st
 }
 
 bool vm_method_read(struct vm_memory *memory, uintptr_t address, struct vm_method *method) {
-    uint64_t header[MAX_HEADER / WORD];
+    const struct method_layout *layout = &memory->layout->method;
+    uint64_t header[MAX_METADATA_HEADER / WORD];
     uintptr_t fields = (uintptr_t)header;
     if (!read_const_method(memory, address, method) ||
-        !vm_memory_read(memory, header, method->constants, layout.pool_size_of) ||
-        MAX(method->name_index, method->signature_index) >= load_int(fields + layout.pool_length))
+        !vm_memory_read(memory, header, method->constants, layout->pool_size_of) ||
+        MAX(method->name_index, method->signature_index) >= load_int(fields + layout->pool_length))
         return false;
-    method->holder = load_word(fields + layout.pool_holder);
+    method->holder = load_word(fields + layout->pool_holder);
     /* Generated classes of one shape get the very addresses of their unloaded forerunners, so the text must count. */
     uint16_t length;
-    char *holder = read_symbol(memory, method->holder + layout.class_name, &length);
+    char *holder = read_symbol(memory, method->holder + layout->class_name, &length);
     if (!holder)
         return false;
     uint64_t parts[] = {hash_bytes(holder, length), method->code,       method->constants,
@@ -121,8 +87,9 @@ static bool read_name(struct vm_memory *memory, uintptr_t symbol_field, struct b
 }
 
 bool vm_method_names(struct vm_memory *memory, const struct vm_method *method, struct method_names *names) {
-    uintptr_t entries = method->constants + layout.pool_size_of;
-    if (!read_name(memory, method->holder + layout.class_name, &names->holder) ||
+    const struct method_layout *layout = &memory->layout->method;
+    uintptr_t entries = method->constants + layout->pool_size_of;
+    if (!read_name(memory, method->holder + layout->class_name, &names->holder) ||
         !read_name(memory, entries + (uintptr_t)method->name_index * WORD, &names->name) ||
         !read_name(memory, entries + (uintptr_t)method->signature_index * WORD, &names->signature))
         return false;
@@ -161,7 +128,8 @@ int vm_method_line(struct vm_memory *memory, const struct vm_method *method, int
     uint8_t *table = vm_memory_copy(memory, method->code + method->code_size, method->tables_size);
     if (!table)
         return 0;
-    int line = find_line((struct compressed_stream){table, table + method->tables_size, layout.avoids_zero}, bci);
+    struct compressed_stream stream = {table, table + method->tables_size, memory->layout->streams_avoid_zero};
+    int line = find_line(stream, bci);
     free(table);
     return line;
 }

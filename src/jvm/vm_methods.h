@@ -5,10 +5,7 @@
  */
 #pragma once
 
-#include <jni.h>
-
 #include "base/buffer.h"
-#include "jvm/layout_lookup.h"
 #include "jvm/vm_memory.h"
 
 struct vm_method {
@@ -29,12 +26,7 @@ struct method_names {
     struct buffer signature;
 };
 
-/* The other functions work only if the look-up is whole afterwards. */
-void vm_methods_load(struct layout_lookup *lookup);
-
-/* 0 if the method is gone. */
-uintptr_t vm_method_of_id(struct vm_memory *memory, jmethodID id);
-
+/* A jmethodID is the address of a word that holds `address`. */
 bool vm_method_read(struct vm_memory *memory, uintptr_t address, struct vm_method *method);
 
 /* A quick check, which notices a redefinition but not another class at the same addresses. */

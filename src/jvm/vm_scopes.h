@@ -4,9 +4,7 @@
  */
 #pragma once
 
-#include "arch/hotspot_layout.h"
 #include "base/array.h"
-#include "jvm/layout_lookup.h"
 #include "jvm/vm_memory.h"
 #include "signal/raw_stack.h"
 
@@ -19,9 +17,6 @@ struct compiled_place {
     ARRAY(struct scope) scopes; /* innermost first; the caller frees it */
     bool by_c1;
 };
-
-/* vm_scopes_read works only if the look-up is whole afterwards. `walker` must outlive this module. */
-void vm_scopes_load(const struct hotspot_layout *walker, struct layout_lookup *lookup);
 
 /* Gives at least one scope, or false if the code is gone. */
 bool vm_scopes_read(struct vm_memory *memory, const struct raw_frame *frame, struct compiled_place *place);

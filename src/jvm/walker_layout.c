@@ -5,7 +5,6 @@
 #include "jvm/heap_layout.h"
 #include "jvm/vm_methods.h"
 #include "jvm/vm_structs.h"
-#include "signal/safe_read.h"
 
 #define CHUNK_CLASS "jdk/internal/vm/StackChunk"
 
@@ -118,10 +117,10 @@ static int chunk_header_size(struct vm_memory *memory, JNIEnv *jni) {
     jmethodID any_method = (*jni)->GetMethodID(jni, class, "isEmpty", "()Z");
     (*jni)->DeleteLocalRef(jni, class);
     struct vm_method method;
-    if (!any_method || !vm_method_read(memory, vm_method_of_id(memory, any_method), &method))
+    if (!any_method || !vm_method_read(memory, vm_memory_pointer(memory, (uintptr_t)any_method), &method))
         return 0;
     int32_t size;
-    if (!safe_read(&size, method.holder + layout_helper, sizeof size))
+    if (!vm_memory_read(memory, &size, method.holder + layout_helper, sizeof size))
         return 0;
     return size & -WORD;
 }

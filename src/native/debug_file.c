@@ -40,7 +40,7 @@ static bool is_wanted(const struct elf_source *source, const struct wanted *want
         return false;
     bool has_symbols = elf_file_section(&file, SHT_SYMTAB) != NULL;
     struct build_id id = elf_file_build_id(&file);
-    elf_file_free(&file);
+    free(file.sections);
     if (wanted->id.length == 0)
         return has_symbols && has_crc(source, wanted->crc);
     return has_symbols && id.length == wanted->id.length && memcmp(id.bytes, wanted->id.bytes, id.length) == 0;
@@ -85,19 +85,21 @@ bool debug_file_by_build_id(const struct build_id *id, struct elf_source *found)
     return try_debuginfod_cache(&wanted, hex, found);
 }
 
-bool debug_file_by_link(const struct elf_file *library, const char *library_path, struct elf_source *found) {
-    struct wanted wanted = {.id = elf_file_build_id(library)};
-    struct buffer name = {0};
-    char *folder = NULL;
-    if (elf_file_debuglink(library, &name, &wanted.crc))
-        folder = realpath(library_path, NULL);
-    if (folder)
-        *strrchr(folder, '/') = '\0';
+bool debug_file_by_link(const struct elf_source *library, const char *library_path, struct elf_source *found) {
     static const char *const places[][2] = {{"", ""}, {"", "/.debug"}, {SYSTEM_FOLDER, ""}}; /* around the folder */
-    bool ok = false;
-    for (size_t i = 0; folder && !ok && i < COUNT_OF(places); i++)
-        ok = try_path(&wanted, found, "%s%s%s/%s", places[i][0], folder, places[i][1], name.bytes);
-    free(folder);
-    buffer_free(&name);
-    return ok;
+    struct elf_file file;
+    if (!elf_file_parse(&file, *library))
+        return false;
+    struct wanted wanted = {.id = elf_file_build_id(&file)};
+    LOCAL_BUFFER(name);
+    bool has_link = elf_file_debuglink(&file, &name, &wanted.crc);
+    free(file.sections);
+    char folder[PATH_MAX];
+    if (!has_link || !realpath(library_path, folder))
+        return false;
+    *strrchr(folder, '/') = '\0';
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (try_path(&wanted, found, "%s%s%s/%s", places[i][0], folder, places[i][1], name.bytes))
+            return true;
+    return false;
 }

@@ -8,4 +8,4 @@
 
 /* Both open only a file that belongs to this very build. The caller closes `found`. */
 bool debug_file_by_build_id(const struct build_id *id, struct elf_source *found);
-bool debug_file_by_link(const struct elf_file *library, const char *library_path, struct elf_source *found);
+bool debug_file_by_link(const struct elf_source *library, const char *library_path, struct elf_source *found);

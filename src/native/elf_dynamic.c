@@ -22,23 +22,21 @@ static uint64_t count_by_gnu_hash(const struct elf_source *image, uint64_t table
     } header;
     if (!elf_read(image, table, &header, sizeof header))
         return 0;
-    uint64_t buckets = table + sizeof header + header.filter_words * sizeof(uint64_t);
+    struct elf_range buckets = {table + sizeof header + header.filter_words * sizeof(uint64_t),
+                                header.buckets * sizeof(uint32_t)};
+    uint32_t *starts = elf_copy(image, buckets);
     uint64_t last = 0;
-    uint32_t words[512];
-    for (uint64_t done = 0; done < header.buckets; done += COUNT_OF(words)) {
-        size_t count = MIN(COUNT_OF(words), header.buckets - done);
-        if (!elf_read(image, buckets + done * sizeof *words, words, count * sizeof *words))
-            return 0;
-        for (size_t i = 0; i < count; i++)
-            last = MAX(last, words[i]);
-    }
+    for (size_t i = 0; starts && i < header.buckets; i++)
+        last = MAX(last, starts[i]);
+    free(starts);
     if (last < header.first_symbol)
         return header.first_symbol;
-    uint64_t chains = buckets + header.buckets * sizeof *words;
+    uint64_t chains = buckets.offset + buckets.size;
     for (uint64_t symbol = last; symbol < last + MAX_CHAIN; symbol++) {
-        if (!elf_read(image, chains + (symbol - header.first_symbol) * sizeof *words, words, sizeof *words))
+        uint32_t hash;
+        if (!elf_read(image, chains + (symbol - header.first_symbol) * sizeof hash, &hash, sizeof hash))
             break;
-        if (words[0] & 1)
+        if (hash & 1)
             return symbol + 1;
     }
     return 0;
@@ -77,17 +75,13 @@ struct elf_dynamic elf_dynamic_parse(const struct elf_source *image, struct elf_
 
 /* 0, the null symbol, when no relocation fills the slot. */
 static uint64_t symbol_of_slot(const struct elf_source *image, struct elf_range table, uint64_t slot) {
-    Elf64_Rela part[128];
-    uint64_t total = table.size / sizeof *part;
-    for (uint64_t done = 0; done < total; done += COUNT_OF(part)) {
-        size_t count = MIN(COUNT_OF(part), total - done);
-        if (!elf_read(image, table.offset + done * sizeof *part, part, count * sizeof *part))
-            break;
-        for (size_t i = 0; i < count; i++)
-            if (part[i].r_offset == slot)
-                return ELF64_R_SYM(part[i].r_info);
-    }
-    return 0;
+    Elf64_Rela *relocations = elf_copy(image, table);
+    uint64_t symbol = 0;
+    for (size_t i = 0; relocations && symbol == 0 && i < table.size / sizeof *relocations; i++)
+        if (relocations[i].r_offset == slot)
+            symbol = ELF64_R_SYM(relocations[i].r_info);
+    free(relocations);
+    return symbol;
 }
 
 bool elf_dynamic_import(const struct elf_source *image, const struct elf_dynamic *dynamic, uint64_t slot,

@@ -15,26 +15,19 @@ bool elf_file_parse(struct elf_file *file, struct elf_source source) {
         header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB ||
         header.e_shentsize != sizeof(Elf64_Shdr))
         return false;
-    struct elf_range table = {header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr)};
-    if (!elf_source_holds(&source, table) || !ARRAY_RESERVE(&file->sections, header.e_shnum) ||
-        !elf_read(&source, table.offset, file->sections.items, table.size)) {
-        elf_file_free(file);
+    file->sections = elf_copy(&source, (struct elf_range){header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr)});
+    if (!file->sections)
         return false;
-    }
-    file->sections.count = header.e_shnum;
+    file->section_count = header.e_shnum;
     if (header.e_shstrndx < header.e_shnum)
-        file->section_names = elf_section_range(&file->sections.items[header.e_shstrndx]);
+        file->section_names = elf_section_range(&file->sections[header.e_shstrndx]);
     return true;
 }
 
-void elf_file_free(struct elf_file *file) {
-    ARRAY_FREE(&file->sections);
-}
-
 const Elf64_Shdr *elf_file_section(const struct elf_file *file, uint32_t type) {
-    for (size_t i = 0; i < file->sections.count; i++)
-        if (file->sections.items[i].sh_type == type)
-            return &file->sections.items[i];
+    for (size_t i = 0; i < file->section_count; i++)
+        if (file->sections[i].sh_type == type)
+            return &file->sections[i];
     return NULL;
 }
 
@@ -61,15 +54,15 @@ struct build_id elf_notes_build_id(const struct elf_source *source, struct elf_r
 
 struct build_id elf_file_build_id(const struct elf_file *file) {
     struct build_id id = {0};
-    for (size_t i = 0; i < file->sections.count && id.length == 0; i++)
-        if (file->sections.items[i].sh_type == SHT_NOTE)
-            id = elf_notes_build_id(&file->source, elf_section_range(&file->sections.items[i]));
+    for (size_t i = 0; i < file->section_count && id.length == 0; i++)
+        if (file->sections[i].sh_type == SHT_NOTE)
+            id = elf_notes_build_id(&file->source, elf_section_range(&file->sections[i]));
     return id;
 }
 
 bool elf_file_debuglink(const struct elf_file *file, struct buffer *name, uint32_t *crc) {
-    for (size_t i = 0; i < file->sections.count; i++) {
-        const Elf64_Shdr *section = &file->sections.items[i];
+    for (size_t i = 0; i < file->section_count; i++) {
+        const Elf64_Shdr *section = &file->sections[i];
         if (section->sh_type != SHT_PROGBITS || (section->sh_flags & SHF_ALLOC) ||
             !elf_read_string(&file->source, file->section_names, section->sh_name, name) ||
             strcmp(name->bytes, ".gnu_debuglink") != 0)

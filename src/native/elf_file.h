@@ -8,7 +8,8 @@
 
 struct elf_file {
     struct elf_source source; /* borrowed */
-    ARRAY(Elf64_Shdr) sections;
+    Elf64_Shdr *sections;     /* its owner frees them */
+    size_t section_count;
     struct elf_range section_names;
 };
 
@@ -17,9 +18,8 @@ struct build_id {
     uint8_t bytes[63];
 };
 
-/* False when it is no such file, or has no sections. Otherwise elf_file_free must follow. */
+/* False when it is no such file, or has no sections. */
 bool elf_file_parse(struct elf_file *file, struct elf_source source);
-void elf_file_free(struct elf_file *file);
 
 /* The first of a type, or NULL. */
 const Elf64_Shdr *elf_file_section(const struct elf_file *file, uint32_t type);

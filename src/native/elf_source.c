@@ -50,6 +50,15 @@ bool elf_read(const struct elf_source *source, uint64_t offset, void *to, size_t
     return true;
 }
 
+void *elf_copy(const struct elf_source *source, struct elf_range range) {
+    void *copy =
+        range.size > 0 && range.size <= ELF_MAX_COPY && elf_source_holds(source, range) ? malloc(range.size) : NULL;
+    if (copy && elf_read(source, range.offset, copy, range.size))
+        return copy;
+    free(copy);
+    return NULL;
+}
+
 bool elf_read_string(const struct elf_source *source, struct elf_range table, uint64_t index, struct buffer *out) {
     buffer_clear(out);
     if (!elf_source_holds(source, table))

@@ -30,6 +30,7 @@ struct elf_range {
 
 /* Longer names are cut. */
 #define ELF_MAX_STRING 4096
+#define ELF_MAX_COPY (64U << 20)
 
 static inline struct elf_source elf_source_of_bytes(const void *bytes, size_t size) {
     return (struct elf_source){.kind = ELF_IN_BUFFER, .base = (uintptr_t)bytes, .size = size};
@@ -46,6 +47,9 @@ bool elf_source_open(struct elf_source *source, const char *path);
 void elf_source_close(struct elf_source *source);
 
 bool elf_read(const struct elf_source *source, uint64_t offset, void *to, size_t size);
+
+/* The caller frees the copy. NULL if it is empty, unreadable or larger than ELF_MAX_COPY. */
+void *elf_copy(const struct elf_source *source, struct elf_range range);
 
 /* Replaces `out` with the string that starts `index` bytes into a string table. False when it is empty. */
 bool elf_read_string(const struct elf_source *source, struct elf_range table, uint64_t index, struct buffer *out);

@@ -4,7 +4,7 @@
 #include "native/library.h"
 
 struct libraries {
-    ARRAY(struct library *) by_address;
+    ARRAY(struct library) by_address;
     unsigned long long loads; /* the dynamic linker's counts at the last look */
     unsigned long long unloads;
 };

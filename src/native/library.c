@@ -53,15 +53,12 @@ static bool set_names(struct library *library, const char *loaded_as) {
     return library->path && library->name;
 }
 
-struct library *library_new(const struct dl_phdr_info *info) {
+bool library_init(struct library *library, const struct dl_phdr_info *info) {
     /* Even the program headers are pages of the file, which may have been truncated. */
     Elf64_Phdr segments[MAX_SEGMENTS];
     size_t count = MIN(info->dlpi_phnum, COUNT_OF(segments));
     if (!safe_read(segments, (uintptr_t)info->dlpi_phdr, count * sizeof *segments))
-        return NULL;
-    struct library *library = malloc(sizeof *library);
-    if (!library)
-        return NULL;
+        return false;
     *library = (struct library){
         .start = UINTPTR_MAX, .code_start = UINTPTR_MAX, .image = {.kind = ELF_LOADED, .base = info->dlpi_addr}};
     for (size_t i = 0; i < count; i++)
@@ -72,12 +69,12 @@ struct library *library_new(const struct dl_phdr_info *info) {
                 elf_notes_build_id(&library->image, (struct elf_range){segments[i].p_vaddr, segments[i].p_filesz});
     if (library->code_end == 0 || !set_names(library, info->dlpi_name ? info->dlpi_name : "")) {
         library_free(library);
-        return NULL;
+        return false;
     }
     library->fingerprint = hash_bytes(segments, count * sizeof *segments) ^
                            hash_bytes(library->build_id.bytes, library->build_id.length) ^
                            hash_bytes(library->path, strlen(library->path));
-    return library;
+    return true;
 }
 
 static void drop_symbols(struct library *library) {
@@ -92,7 +89,6 @@ void library_free(struct library *library) {
     drop_symbols(library);
     free(library->path);
     free(library->name);
-    free(library);
 }
 
 static bool starts_alike(const struct library *library, struct elf_range loaded, const struct elf_source *file,
@@ -111,21 +107,23 @@ static bool is_loaded_from(const struct library *library, const struct elf_sourc
             starts_alike(library, library->unwind_index, file, library->unwind_index_in_file));
 }
 
-static struct timespec last_change(const struct elf_source *file) {
+static uint64_t last_change(const struct elf_source *file) {
     struct stat status;
-    return fstat(file->fd, &status) == 0 ? status.st_mtim : (struct timespec){0};
+    return fstat(file->fd, &status) == 0 ? status.st_mtim.tv_sec * 1000000000ULL + status.st_mtim.tv_nsec : 0;
 }
 
 /* Takes the file over if it has symbols. Small libraries are many, and should not cost a descriptor each. */
 static bool use_symtab(struct library *library, struct elf_source *source) {
     struct elf_file file;
-    bool found = elf_file_parse(&file, *source) && symbol_table_from_symtab(&library->symbols, &file);
-    elf_file_free(&file);
+    if (!elf_file_parse(&file, *source))
+        return false;
+    bool found = symbol_table_from_symtab(&library->symbols, &file);
+    free(file.sections);
     if (!found)
         return false;
     struct elf_range strings = library->symbols.strings;
-    library->names = strings.size <= MAX_KEPT_NAMES ? malloc(strings.size + 1) : NULL;
-    if (library->names && elf_read(source, strings.offset, library->names, strings.size)) {
+    library->names = strings.size <= MAX_KEPT_NAMES ? elf_copy(source, strings) : NULL;
+    if (library->names) {
         library->symbols.source = elf_source_of_bytes(library->names, strings.size);
         library->symbols.strings.offset = 0;
     } else {
@@ -138,11 +136,9 @@ static bool use_symtab(struct library *library, struct elf_source *source) {
 
 static bool use_debug_file(struct library *library, const struct elf_source *own) {
     struct elf_source debug = {0};
-    struct elf_file file = {0};
-    if (!debug_file_by_build_id(&library->build_id, &debug) && elf_file_parse(&file, *own))
-        debug_file_by_link(&file, library->path, &debug);
+    if (!debug_file_by_build_id(&library->build_id, &debug))
+        debug_file_by_link(own, library->path, &debug);
     bool found = use_symtab(library, &debug);
-    elf_file_free(&file);
     elf_source_close(&debug);
     return found;
 }
@@ -176,22 +172,15 @@ uintptr_t library_function_start(struct library *library, uintptr_t pc) {
     return symbol ? library->image.base + symbol->address : 0;
 }
 
-static bool was_overwritten(const struct library *library) {
-    if (library->symbol_file.kind != ELF_IN_FILE)
-        return false;
-    struct timespec changed = last_change(&library->symbol_file);
-    return changed.tv_sec != library->symbol_file_changed.tv_sec ||
-           changed.tv_nsec != library->symbol_file_changed.tv_nsec;
-}
-
 bool library_function_name(struct library *library, uintptr_t pc, struct buffer *name, bool *is_plt_stub) {
-    if (was_overwritten(library))
-        drop_symbols(library);
+    if (library->symbol_file.kind == ELF_IN_FILE && last_change(&library->symbol_file) != library->symbol_file_changed)
+        drop_symbols(library); /* the file was overwritten */
     const struct symbol *symbol = find_symbol(library, pc);
     *is_plt_stub = false;
     if (symbol)
         return symbol_table_name(&library->symbols, symbol, name);
     uintptr_t slot = arch_plt_slot(pc, safe_read);
-    *is_plt_stub = slot && elf_dynamic_import(&library->image, &library->dynamic, slot - library->image.base, name);
+    if (slot)
+        *is_plt_stub = elf_dynamic_import(&library->image, &library->dynamic, slot - library->image.base, name);
     return *is_plt_stub;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <link.h>
-#include <time.h>
 
 #include "native/symbol_table.h"
 
@@ -26,12 +25,12 @@ struct library {
     struct elf_dynamic dynamic;
     struct symbol_table symbols;
     struct elf_source symbol_file; /* open only while its names are too many to keep in `names` */
-    struct timespec symbol_file_changed;
+    uint64_t symbol_file_changed;
     char *names;
 };
 
-/* Only within dl_iterate_phdr. NULL for one without code, or when memory ran out. */
-struct library *library_new(const struct dl_phdr_info *info);
+/* Only within dl_iterate_phdr. False for one without code, or when memory ran out. */
+bool library_init(struct library *library, const struct dl_phdr_info *info);
 void library_free(struct library *library);
 
 /* Where the function that holds `pc` starts, or 0 when no symbol covers it. */

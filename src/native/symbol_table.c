@@ -15,9 +15,9 @@ static uint64_t function_size(const Elf64_Sym *symbol, const struct elf_file *fi
     if (is_function && symbol->st_size > 0)
         return symbol->st_size;
     bool is_entry = type == STT_NOTYPE && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL;
-    if (!(is_function || is_entry) || !file || symbol->st_shndx >= file->sections.count)
+    if (!(is_function || is_entry) || !file || symbol->st_shndx >= file->section_count)
         return 0;
-    const Elf64_Shdr *section = &file->sections.items[symbol->st_shndx];
+    const Elf64_Shdr *section = &file->sections[symbol->st_shndx];
     uint64_t into = symbol->st_value - section->sh_addr;
     if (!(section->sh_flags & SHF_EXECINSTR) || into >= section->sh_size)
         return 0;
@@ -61,7 +61,8 @@ static bool fill_buckets(struct symbol_table *table) {
 }
 
 static bool build(struct symbol_table *table, struct elf_range entries, const struct elf_file *file) {
-    if (elf_source_holds(&table->source, table->strings) && read_functions(table, entries, file) && fill_buckets(table))
+    bool has_functions = elf_source_holds(&table->source, table->strings) && read_functions(table, entries, file);
+    if (has_functions && fill_buckets(table))
         return true;
     symbol_table_free(table);
     return false;
@@ -70,10 +71,10 @@ static bool build(struct symbol_table *table, struct elf_range entries, const st
 bool symbol_table_from_symtab(struct symbol_table *table, const struct elf_file *file) {
     *table = (struct symbol_table){0};
     const Elf64_Shdr *symtab = elf_file_section(file, SHT_SYMTAB);
-    if (!symtab || symtab->sh_link >= file->sections.count)
+    if (!symtab || symtab->sh_link >= file->section_count)
         return false;
     table->source = file->source;
-    table->strings = elf_section_range(&file->sections.items[symtab->sh_link]);
+    table->strings = elf_section_range(&file->sections[symtab->sh_link]);
     return build(table, elf_section_range(symtab), file);
 }
 
@@ -101,7 +102,7 @@ static size_t obscurity(const struct buffer *name) {
 }
 
 bool symbol_table_name(const struct symbol_table *table, const struct symbol *symbol, struct buffer *name) {
-    struct buffer alias = {0};
+    LOCAL_BUFFER(alias);
     buffer_clear(name);
     int aliases = 0;
     /* symbol_table_find gives the first of its address, so the aliases follow it. */
@@ -117,7 +118,6 @@ bool symbol_table_name(const struct symbol_table *table, const struct symbol *sy
             buffer_append(name, alias.bytes, alias.length);
         }
     }
-    buffer_free(&alias);
     return name->length > 0;
 }
 

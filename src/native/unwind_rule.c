@@ -1,13 +1,8 @@
 #include "native/unwind_rule.h"
 
-#include <libunwind.h>
-#include <string.h>
-
 #include "arch/arch.h"
-#include "native/read_cache.h"
 
-/* libunwind exports this for remote unwinders, such as its own libunwind-ptrace, but declares it in no public header.
- */
+/* libunwind exports this for remote unwinders, such as its own libunwind-ptrace, but in no public header. */
 int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t space, unw_word_t pc, unw_dyn_info_t *table,
                                        unw_proc_info_t *procedure, int need_unwind_info, void *argument);
 
@@ -21,11 +16,6 @@ int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t space, unw_word_t pc, un
 
 /* A DWARF expression can loop. The longest real functions take a hundredth of this. */
 #define MAX_READS 4000000
-
-struct rule_reader {
-    unw_addr_space_t address_space;
-    struct read_cache blocks;
-};
 
 struct probe {
     struct rule_reader *reader;
@@ -131,7 +121,7 @@ static int no_float_register(unw_addr_space_t space, unw_regnum_t number, unw_fp
     return -UNW_EBADREG;
 }
 
-struct rule_reader *rule_reader_new(void) {
+bool rule_reader_init(struct rule_reader *reader) {
     static unw_accessors_t accessors = {
         .find_proc_info = find_procedure,
         .put_unwind_info = put_unwind_info,
@@ -140,13 +130,9 @@ struct rule_reader *rule_reader_new(void) {
         .access_reg = access_register,
         .access_fpreg = no_float_register,
     };
-    struct rule_reader *reader = calloc(1, sizeof *reader);
-    if (reader)
-        reader->address_space = unw_create_addr_space(&accessors, 0);
-    if (reader && reader->address_space)
-        return reader;
-    free(reader);
-    return NULL;
+    read_cache_clear(&reader->blocks);
+    reader->address_space = unw_create_addr_space(&accessors, 0);
+    return reader->address_space != NULL;
 }
 
 /* Says a made-up address as a register plus an offset. `caller_sp` is 0 while it is itself being worked out. */
@@ -222,5 +208,4 @@ void rule_reader_forget(struct rule_reader *reader) {
 
 void rule_reader_free(struct rule_reader *reader) {
     unw_destroy_addr_space(reader->address_space);
-    free(reader);
 }

@@ -5,11 +5,19 @@
  */
 #pragma once
 
+#include <libunwind.h>
+
 #include "arch/frame_rule.h"
 #include "native/library.h"
+#include "native/read_cache.h"
 
-/* NULL when memory ran out. */
-struct rule_reader *rule_reader_new(void);
+struct rule_reader {
+    unw_addr_space_t address_space;
+    struct read_cache blocks;
+};
+
+/* False when memory ran out. */
+bool rule_reader_init(struct rule_reader *reader);
 void rule_reader_free(struct rule_reader *reader);
 
 /* Forgets what was read of libraries. It must be called when one is gone. */

@@ -15,7 +15,7 @@
 
 struct unwinder {
     struct libraries libraries;
-    struct rule_reader *reader;
+    struct rule_reader reader;
     struct interner rules; /* a few hundred serve all addresses */
     struct map cache;      /* by address: a rule's id in the low half, a frame's in the high half, or NO_ID */
 };
@@ -40,7 +40,7 @@ static void remember(struct unwinder *unwinder, uintptr_t pc, struct cached cach
 static void follow_libraries(struct unwinder *unwinder) {
     if (libraries_refresh(&unwinder->libraries)) {
         map_free(&unwinder->cache);
-        rule_reader_forget(unwinder->reader);
+        rule_reader_forget(&unwinder->reader);
     }
 }
 
@@ -52,7 +52,7 @@ static const struct unwind_rule *find_rule(struct unwinder *unwinder, uintptr_t 
         const struct library *library = libraries_find(&unwinder->libraries, pc);
         if (!library)
             return NULL;
-        struct unwind_rule rule = unwind_rule_at(unwinder->reader, library, pc);
+        struct unwind_rule rule = unwind_rule_at(&unwinder->reader, library, pc);
         if (rule.kind == RULE_NONE && pc - getauxval(AT_ENTRY) < arch_abi.entry_code_size)
             rule.kind = RULE_ROOT; /* the _start of old C libraries has no rule that says so */
         cached.rule = interner_add(&unwinder->rules, &rule, sizeof rule);
@@ -161,8 +161,8 @@ struct unwind_result unwinder_unwind(struct unwinder *unwinder, struct native_re
 }
 
 static uint32_t add_frame(struct library *library, uintptr_t pc, struct profile *profile) {
-    struct buffer name = {0};
-    struct buffer parameters = {0};
+    LOCAL_BUFFER(name);
+    LOCAL_BUFFER(parameters);
     bool is_plt_stub = false;
     if (!library_function_name(library, pc, &name, &is_plt_stub))
         buffer_clear(&name);
@@ -171,8 +171,6 @@ static uint32_t add_frame(struct library *library, uintptr_t pc, struct profile 
         buffer_append_string(&name, "@plt");
     uint32_t function = profile_add_function(profile, FUNCTION_NATIVE, text_of(library->name), text_of_buffer(&name),
                                              text_of_buffer(&parameters));
-    buffer_free(&name);
-    buffer_free(&parameters);
     return profile_add_frame(profile, (struct frame){.function = function, .type = is_cpp ? FRAME_CPP : FRAME_NATIVE});
 }
 
@@ -207,20 +205,16 @@ void unwinder_forget_profile(struct unwinder *unwinder) {
 
 struct unwinder *unwinder_new(void) {
     struct unwinder *unwinder = calloc(1, sizeof *unwinder);
-    if (unwinder)
-        unwinder->reader = rule_reader_new();
-    if (unwinder && unwinder->reader)
+    if (unwinder && rule_reader_init(&unwinder->reader))
         return unwinder;
     free(unwinder);
     return NULL;
 }
 
 void unwinder_free(struct unwinder *unwinder) {
-    if (!unwinder)
-        return;
     map_free(&unwinder->cache);
     interner_free(&unwinder->rules);
     libraries_free(&unwinder->libraries);
-    rule_reader_free(unwinder->reader);
+    rule_reader_free(&unwinder->reader);
     free(unwinder);
 }

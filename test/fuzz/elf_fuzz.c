@@ -75,11 +75,11 @@ void fuzz_seeds(void (*add)(struct text)) {
     }
 }
 
-static struct library *load(void) {
+static bool load(struct library *library) {
     struct elf_source source = elf_source_of_bytes(file.bytes, file.length);
     Elf64_Ehdr header;
     if (!elf_read(&source, 0, &header, sizeof header) || header.e_phoff > sizeof image)
-        return NULL;
+        return false;
     memset(image, 0, sizeof image);
     Elf64_Phdr segment;
     for (size_t i = 0; i < header.e_phnum; i++) {
@@ -89,10 +89,10 @@ static struct library *load(void) {
             elf_read(&source, segment.p_offset, image + segment.p_vaddr,
                      MIN(segment.p_filesz, sizeof image - segment.p_vaddr));
     }
-    return library_new(&(struct dl_phdr_info){.dlpi_addr = (uintptr_t)image,
-                                              .dlpi_name = "/lib/libfuzz.so",
-                                              .dlpi_phdr = (const void *)(image + header.e_phoff),
-                                              .dlpi_phnum = header.e_phnum});
+    return library_init(library, &(struct dl_phdr_info){.dlpi_addr = (uintptr_t)image,
+                                                        .dlpi_name = "/lib/libfuzz.so",
+                                                        .dlpi_phdr = (const void *)(image + header.e_phoff),
+                                                        .dlpi_phnum = header.e_phnum});
 }
 
 static bool has_name(struct library *library, uintptr_t pc) {
@@ -119,22 +119,23 @@ static bool has_rule(struct rule_reader *reader, const struct library *library, 
 
 bool fuzz_one(struct text input) {
     file = input;
-    struct library *library = load();
-    if (!library)
+    struct library library;
+    if (!load(&library))
         return false;
-    struct rule_reader *reader = rule_reader_new();
+    static struct rule_reader reader;
+    REQUIRE(rule_reader_init(&reader));
     bool named = false;
     bool unwound = false;
     /* The first segment also holds the headers; the unwind index follows the code. */
-    uintptr_t end = (uintptr_t)image + library->unwind_index.offset;
+    uintptr_t end = (uintptr_t)image + library.unwind_index.offset;
     for (uintptr_t i = 1; i <= ADDRESSES_TRIED; i++) {
         uintptr_t pc = end - i * 15;
-        if (pc >= library->code_start && pc < library->code_end) {
-            named |= has_name(library, pc);
-            unwound |= has_rule(reader, library, pc);
+        if (pc >= library.code_start && pc < library.code_end) {
+            named |= has_name(&library, pc);
+            unwound |= has_rule(&reader, &library, pc);
         }
     }
-    library_free(library);
-    rule_reader_free(reader);
+    library_free(&library);
+    rule_reader_free(&reader);
     return named && unwound;
 }

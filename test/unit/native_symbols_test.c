@@ -159,7 +159,7 @@ static size_t count_names(const void *bytes, size_t size) {
     }
     buffer_free(&name);
     symbol_table_free(&table);
-    elf_file_free(&file);
+    free(file.sections);
     return count;
 }
 
