@@ -45,8 +45,17 @@ static bool is_borrowed(const struct name_tracker *tracker) {
     return tracker->name.is_virtual || (tracker->name.origin == ORIGIN_API && tracker->differs_from_given);
 }
 
+/*
+ * setName stores the name before it calls the hook, and its thread can lose the processor in between. So a new name in
+ * a thread that is known to call setName, or that may have woken since the sample, can be younger than that sample.
+ */
+static bool hook_may_be_late(const struct name_tracker *tracker, const struct record *record) {
+    return !tracker->differs_from_given && (tracker->generation > 1 || record->name == RECORD_NAME_IDLE);
+}
+
 /* A change lies between two readings, and a sample between them takes the nearer one. */
-static void name_platform_thread(JNIEnv *jni, struct name_tracker *tracker, int64_t time) {
+static void name_platform_thread(JNIEnv *jni, struct name_tracker *tracker, const struct record *record) {
+    int64_t time = record->time;
     bool is_outdated = is_borrowed(tracker);
     int64_t last_reading = tracker->last_seen;
     if (tracker->polled_at != 0 && tracker->polled_at < time && tracker->polled_at > tracker->last_seen) {
@@ -54,7 +63,8 @@ static void name_platform_thread(JNIEnv *jni, struct name_tracker *tracker, int6
         last_reading = tracker->polled_at;
     }
     bool has_reading = tracker->polled_at >= time || poll_platform_thread(jni, tracker);
-    if (has_reading && (is_outdated || tracker->polled_at - time <= time - last_reading))
+    bool is_nearer = tracker->polled_at - time <= time - last_reading && !hook_may_be_late(tracker, record);
+    if (has_reading && (is_outdated || is_nearer))
         observe_java_name(tracker, &tracker->polled, time);
     else if (is_outdated)
         name_tracker_observe(tracker, &tracker->given, time);
@@ -70,7 +80,8 @@ static void note_mounted(struct name_tracker *tracker, const struct thread_name 
 }
 
 /* Virtual threads take turns too fast to go by the nearer reading: the sample must lie between two that agree. */
-static void name_virtual_thread(JNIEnv *jni, struct name_tracker *tracker, int64_t time, bool is_waiting) {
+static void name_virtual_thread(JNIEnv *jni, struct name_tracker *tracker, const struct record *record) {
+    int64_t time = record->time;
     struct thread_name *seen = &tracker->all->seen;
     jobject carrier = tracker->thread->object;
     jobject mounted = carrier ? thread_object_mounted(jni, carrier) : NULL;
@@ -82,10 +93,10 @@ static void name_virtual_thread(JNIEnv *jni, struct name_tracker *tracker, int64
     }
     note_mounted(tracker, seen, id, clock_now());
     /* Where the handler can only compare references, ZGC's colours make an idle carrier look as if it had a rider. */
-    bool is_idle = is_waiting && sampler.heap.references.stale_colours && !sampler.heap.continuation &&
+    bool is_idle = record_is_waiting(record) && sampler.heap.references.stale_colours && !sampler.heap.continuation &&
                    tracker->mounted_since <= time;
     if (id == 0 && (is_idle || !carrier || !(tracker->is_carrier || thread_object_is_carrier(jni, carrier)))) {
-        name_platform_thread(jni, tracker, time);
+        name_platform_thread(jni, tracker, record);
         return;
     }
     if (id == 0 || tracker->mounted_since > time) {
@@ -152,16 +163,16 @@ static void name_java_thread(JNIEnv *jni, struct name_tracker *tracker, const st
         name_tracker_observe(tracker, seen, record->time);
         break;
     case RECORD_NAME_UNREAD_VIRTUAL:
-        name_virtual_thread(jni, tracker, record->time, record_is_waiting(record));
+        name_virtual_thread(jni, tracker, record);
         break;
     case RECORD_NAME_IDLE:
         if (tracker->name.is_virtual || tracker->name.origin == ORIGIN_API)
             tracker->last_seen = record->time; /* only running ends those */
         else
-            name_platform_thread(jni, tracker, record->time);
+            name_platform_thread(jni, tracker, record);
         break;
     case RECORD_NAME_UNREAD:
-        name_platform_thread(jni, tracker, record->time);
+        name_platform_thread(jni, tracker, record);
         break;
     default: /* just before its ThreadStart, or just after its ThreadEnd */
         if (is_borrowed(tracker))

@@ -29,7 +29,8 @@ struct ticker {
     uint32_t count; /* more than 1 when this thread was late */
 };
 
-static bool has_stood_still(struct thread *thread) {
+static bool has_stood_still(struct thread_slot *slot) {
+    struct thread *thread = thread_of(slot);
     int64_t asleep = thread->slot.cpu_when_asleep;
     if (asleep == 0)
         return false;
@@ -39,7 +40,7 @@ static bool has_stood_still(struct thread *thread) {
     /* Only the handler's own reading gets the allowance, and only once. */
     if (asleep == thread->wall_cpu || cpu < asleep || cpu - asleep > WAY_BACK_TO_SLEEP)
         return false;
-    /* That is also enough to wake, do a little and wait somewhere else, but then it has gone to sleep twice. */
+    /* That is also enough to wake and do a little, but then it is not waiting, or has gone to sleep twice. */
     int64_t sleeps = os_thread_sleeps(thread->slot.tid);
     if (sleeps < 0 || sleeps > thread->slot.sleeps_when_asleep + 1)
         return false;
@@ -98,11 +99,11 @@ static void sample_thread(struct thread *thread, void *context) {
     if (thread->is_agents || thread->slot.tid == ticker->own_tid)
         return;
     ticker->time = MAX(ticker->time, thread->seen);
+    struct record repeat = idle_record(ticker, ticker->count, RECORD_STACK_LAST);
+    if (thread->slot.cpu_when_asleep && sampler_repeat_for(&thread->slot, repeat, has_stood_still))
+        return;
     /* Only a carrier's own handler can tell which virtual thread it runs. */
-    bool is_excluded = !thread->is_carrier && thread_slot_is_excluded(&thread->slot);
-    if (has_stood_still(thread))
-        sampler_emit_for(&thread->slot, idle_record(ticker, ticker->count, RECORD_STACK_LAST));
-    else if (is_excluded)
+    if (!thread->is_carrier && thread_slot_is_excluded(&thread->slot))
         count_excluded(thread, ticker);
     else
         signal_thread(&thread->slot, ticker);

@@ -47,6 +47,10 @@ void ring_commit(void *record) {
     atomic_store(&((struct header *)record - 1)->state, COMMITTED);
 }
 
+void ring_cancel(void *record) {
+    atomic_store(&((struct header *)record - 1)->state, PADDING);
+}
+
 size_t ring_used(struct ring *ring) {
     uint64_t ends = atomic_load(&ring->ends);
     return (uint32_t)(ends >> 32) - (uint32_t)ends;

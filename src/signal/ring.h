@@ -14,9 +14,10 @@ struct ring {
     _Atomic uint64_t ends; /* head << 32 | tail, in one word so that both can go back to 0 at once */
 };
 
-/* Room for a record, 16-byte aligned and zeroed, or NULL when the ring is full. It must be committed. */
+/* Room for a record, 16-byte aligned and zeroed, or NULL when the ring is full. It must be committed or cancelled. */
 void *ring_reserve(struct ring *ring, size_t size);
 void ring_commit(void *record);
+void ring_cancel(void *record); /* only while it is still zeroed */
 
 /* Bytes reserved and not yet released. Any context. */
 size_t ring_used(struct ring *ring);

@@ -28,31 +28,40 @@ static int take_scratch(void) {
     return -1;
 }
 
-static void submit(const struct record *header, const void *stack, const void *name) {
-    if (header->count > 1)
-        counter_add(COUNTER_OVERRUNS, header->count - 1);
-    struct record *record = ring_reserve(&sampler.ring, sizeof *record + header->stack_size + header->name_size);
-    struct thread_slot *slot = header->slot;
-    if (!record) {
-        counter_add(COUNTER_DROPPED_RING_FULL, 1);
-        if (slot)
-            slot->cpu_when_asleep = 0; /* there is no stack to repeat */
-        return;
-    }
-    *record = *header;
-    if (stack)
-        memcpy(record + 1, stack, header->stack_size);
-    if (name)
-        memcpy((char *)(record + 1) + header->stack_size, name, header->name_size);
+/* Only once the record has its place, so that a thread's generations lie in the ring in their order. */
+static uint64_t take_generation(struct thread_slot *slot) {
+    return atomic_fetch_or(&slot->name_word, NAME_SAMPLED) >> 1;
+}
+
+static void publish(struct record *record) {
+    if (record->count > 1)
+        counter_add(COUNTER_OVERRUNS, record->count - 1);
     bool poller_needed = false;
-    if (slot) {
-        slot->records_in_ring++;
-        record->generation = atomic_fetch_or(&slot->name_word, NAME_SAMPLED) >> 1;
-        poller_needed = slot->renames_unseen && header->name <= RECORD_NAME_UNREAD_VIRTUAL;
+    if (record->slot) {
+        record->slot->records_in_ring++;
+        poller_needed = record->slot->renames_unseen && record->name <= RECORD_NAME_UNREAD_VIRTUAL;
     }
     ring_commit(record);
     if (poller_needed || sampler.collector_dozes || ring_used(&sampler.ring) > sampler.ring.size / 8)
         wakeup_post(&sampler.wakeup);
+}
+
+/* False when the ring is full. */
+static bool submit(const struct record *header, const void *stack, const void *name) {
+    struct record *record = ring_reserve(&sampler.ring, sizeof *record + header->stack_size + header->name_size);
+    if (!record) {
+        counter_add(COUNTER_DROPPED_RING_FULL, 1);
+        return false;
+    }
+    *record = *header;
+    if (record->slot)
+        record->generation = take_generation(record->slot);
+    if (stack)
+        memcpy(record + 1, stack, header->stack_size);
+    if (name)
+        memcpy((char *)(record + 1) + header->stack_size, name, header->name_size);
+    publish(record);
+    return true;
 }
 
 /* Outside Java code the read costs microseconds, so it is made only where the generation may not be the whole truth. */
@@ -134,9 +143,10 @@ static void take_sample(struct record *record, const ucontext_t *context) {
     } else if (record->stack == RECORD_STACK_RAW) {
         record->stack = RECORD_STACK_SHED;
     }
-    if (slot && stack && record_is_waiting(record))
+    bool is_in_ring = submit(record, stack, name);
+    /* Not sooner: from now on the ticker may repeat the thread's last stack, and that must be this one. */
+    if (is_in_ring && slot && stack && record_is_waiting(record))
         note_sleep(slot);
-    submit(record, stack, name);
 
     int64_t now = clock_now();
     counter_add(COUNTER_HANDLER_NS, (uint64_t)(now - record->time));
@@ -185,4 +195,21 @@ void sampler_emit_for(struct thread_slot *slot, struct record record) {
     record.tid = slot->tid;
     counter_add(COUNTER_REPEATS, 1);
     submit(&record, NULL, NULL);
+}
+
+bool sampler_repeat_for(struct thread_slot *slot, struct record header, bool (*has_stood_still)(struct thread_slot *)) {
+    struct record *record = ring_reserve(&sampler.ring, sizeof *record);
+    if (!record)
+        return false;
+    header.slot = slot;
+    header.tid = slot->tid;
+    header.generation = take_generation(slot);
+    if (!has_stood_still(slot)) {
+        ring_cancel(record);
+        return false;
+    }
+    *record = header;
+    counter_add(COUNTER_REPEATS, 1);
+    publish(record);
+    return true;
 }

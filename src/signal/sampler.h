@@ -56,3 +56,10 @@ void sampler_handle(int signal, siginfo_t *info, void *context);
 
 /* Enters a sample without interrupting its thread, so with no name or stack of its own. The slot must be alive. */
 void sampler_emit_for(struct thread_slot *slot, struct record record);
+
+/*
+ * The same for a sample that repeats the thread's last stack, unless `has_stood_still` denies it or the ring is full.
+ * The name is taken before that is asked: the caller can lose its processor at any point, and by then the thread may
+ * have another name and another stack.
+ */
+bool sampler_repeat_for(struct thread_slot *slot, struct record header, bool (*has_stood_still)(struct thread_slot *));

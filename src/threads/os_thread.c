@@ -81,7 +81,7 @@ int64_t os_thread_started_by(int32_t tid) {
 int64_t os_thread_sleeps(int32_t tid) {
     static const char field[] = "\nvoluntary_ctxt_switches:";
     char status[8192];
-    if (!read_task_file(tid, "status", status, sizeof status))
+    if (!read_task_file(tid, "status", status, sizeof status) || strstr(status, "\nState:\tR"))
         return -1;
     const char *at = strstr(status, field);
     return at ? strtoll(at + sizeof field - 1, NULL, 10) : -1;

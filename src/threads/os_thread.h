@@ -20,7 +20,7 @@ struct text os_thread_name_of(struct raw_name java_name, char bytes[OS_NAME_SIZE
 /* A time by which the thread had started: the end of the 10 ms step that the kernel gives. 0 when it is gone. */
 int64_t os_thread_started_by(int32_t tid);
 
-/* How often the thread has given up its processor to wait. -1 when it is gone. */
+/* How often the thread has given up its processor to wait. -1 when it is not waiting now, or gone. */
 int64_t os_thread_sleeps(int32_t tid);
 
 /* Takes the same time for any number of threads. 0 when it is not known. */

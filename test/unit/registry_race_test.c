@@ -127,11 +127,43 @@ TEST(each_record_finds_its_thread_and_its_name_and_each_thread_is_freed) {
     free(sampler.scratch);
 }
 
+static bool renames_and_says_yes(struct thread_slot *slot) {
+    name_history_rename(&thread_of(slot)->history, slot, (struct raw_name){"next", 4, ENCODING_UTF8}, ORIGIN_JAVA, 0);
+    return true;
+}
+
+static bool says_no(struct thread_slot *slot) {
+    (void)slot;
+    return false;
+}
+
+/* As when the ticker loses its processor just after it has found the thread asleep. */
+TEST(a_repeated_stack_keeps_the_name_under_which_the_thread_stood_still) {
+    sampler.ring = (struct ring){.memory = calloc(1, RING_SIZE), .size = RING_SIZE};
+    struct thread thread = {0};
+    name_history_init(&thread.history);
+    name_history_begin(&thread.history, &thread.slot, (struct raw_name){"waiting", 7, ENCODING_UTF8}, 0);
+    assert_false(sampler_repeat_for(&thread.slot, (struct record){.count = 1}, says_no));
+    assert_true(sampler_repeat_for(&thread.slot, (struct record){.count = 2}, renames_and_says_yes));
+
+    struct record *record = ring_peek(&sampler.ring);
+    struct recalled_name name = {0};
+    assert_int_equal(record->count, 2);
+    assert_true(name_history_recall(&thread.history, record->generation, &name));
+    assert_string_equal(buffer_string(&name.text), "waiting");
+    ring_release(&sampler.ring, record);
+    assert_int_equal(ring_used(&sampler.ring), 0);
+    buffer_free(&name.text);
+    name_history_free(&thread.history);
+    free(sampler.ring.memory);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_thread_outlives_the_handlers_that_may_have_found_it),
         cmocka_unit_test(threads_are_freed_although_some_handler_always_runs),
         cmocka_unit_test(each_record_finds_its_thread_and_its_name_and_each_thread_is_freed),
+        cmocka_unit_test(a_repeated_stack_keeps_the_name_under_which_the_thread_stood_still),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,7 +24,7 @@ class WallClockTest {
         long all = profile().having("Waits.waitA").total() + profile().having("Waits.waitB").total();
         long right = profile().having("Waits.waitA").named("job-A \\d+").total() + profile().having("Waits.waitB").named("job-B \\d+").total();
         System.out.printf("%s, wall, 3 ms waits: %d of %d samples right%n", jdk, right, all);
-        assertTrue(all > 500 && right >= 0.999 * all, right + " of " + all);
+        assertTrue(all > 500 && right == all, right + " of " + all);
 
         Map<String, Long> parked = profile().having("LockSupport.park").byName();
         assertTrue(parked.get("parked-0") > 100 && parked.get("renamed while parked") > 100, parked::toString);
