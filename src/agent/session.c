@@ -4,7 +4,6 @@
 
 #include "agent/exit_hook.h"
 #include "agent/scopes.h"
-#include "jvm/internal_threads.h"
 #include "jvm/jvm_info.h"
 #include "threads/os_thread.h"
 
@@ -111,7 +110,6 @@ static void describe(struct profile_info *info, const struct step *start) {
 static bool load(struct session *session, JNIEnv *jni, struct error *error) {
     if (!collector_load(jni, error))
         return false;
-    internal_threads_locate(jvm_property("sun.boot.library.path"));
     scopes_connect(jni);
     exit_hook_install(jni, session->on_exit);
     session->is_loaded = true;

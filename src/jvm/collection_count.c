@@ -1,6 +1,5 @@
 #include "jvm/collection_count.h"
 
-#include "base/array.h"
 #include "jvm/jvmti_env.h"
 #include "jvm/vm_structs.h"
 
@@ -43,25 +42,24 @@ static bool count_pauses(void) {
     return counting;
 }
 
+static const void *heap_field(struct layout_lookup *lookup, const char *field) {
+    uintptr_t heap = layout_pointer(lookup, "Universe", "_collectedHeap");
+    return (const void *)(heap + layout_offset(lookup, "CollectedHeap", field));
+}
+
 const volatile uint32_t *collection_count_find(struct layout_lookup *lookup) {
     /* These two leave their concurrent cycles out of the heap's own count. */
     if ((vm_flag_is_on("UseShenandoahGC") || vm_flag_is_on("UseConcMarkSweepGC")) && count_pauses())
         return &pauses;
-    return (const uint32_t *)(layout_pointer(lookup, "Universe", "_collectedHeap") +
-                              layout_offset(lookup, "CollectedHeap", "_total_collections"));
+    return heap_field(lookup, "_total_collections");
 }
 
 struct collection_signs collection_signs_find(void) {
     /* Shenandoah moves objects at any time, but frees their old copies only after a pause. */
-    if (vm_flag_is_on("UseShenandoahGC")) {
-        bool counting = count_pauses();
-        return counting ? (struct collection_signs){&in_pause, &pauses} : (struct collection_signs){0};
-    }
-    char *const *heap = vm_static_address("Universe", "_collectedHeap");
-    long flag =
-        MAX(vm_field_offset("CollectedHeap", "_is_gc_active"), vm_field_offset("CollectedHeap", "_is_stw_gc_active"));
-    long count = vm_field_offset("CollectedHeap", "_total_collections");
-    if (!heap || !*heap || flag < 0 || count < 0)
-        return (struct collection_signs){0};
-    return (struct collection_signs){(const bool *)(*heap + flag), (const uint32_t *)(*heap + count)};
+    if (vm_flag_is_on("UseShenandoahGC"))
+        return count_pauses() ? (struct collection_signs){&in_pause, &pauses} : (struct collection_signs){0};
+    struct layout_lookup lookup = {0};
+    const char *flag = layout_has("CollectedHeap", "_is_gc_active") ? "_is_gc_active" : "_is_stw_gc_active";
+    struct collection_signs signs = {heap_field(&lookup, flag), heap_field(&lookup, "_total_collections")};
+    return layout_is_whole(&lookup) ? signs : (struct collection_signs){0};
 }

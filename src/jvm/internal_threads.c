@@ -1,23 +1,23 @@
 #include "jvm/internal_threads.h"
 
 #include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
 
 #include "base/clock.h"
+#include "jvm/jvm_info.h"
 
-static const char *library_folder;
 static jint(JNICALL *count_threads)(JNIEnv *jni, jobject unused);
 static jint(JNICALL *list_threads)(JNIEnv *jni, jobject unused, jobjectArray names, jlongArray cpu_times);
 
-void internal_threads_locate(const char *libraries) {
-    library_folder = libraries;
-}
-
 /* The native side of sun.management.HotspotThread, called directly so that no class is loaded. */
 static void load_library(JNIEnv *jni) {
-    struct buffer path = {0};
-    buffer_printf(&path, "%.*s/libmanagement.so", (int)strcspn(library_folder, ":"), library_folder);
-    void *library = path.failed ? NULL : dlopen(path.bytes, RTLD_LAZY);
-    buffer_free(&path);
+    const char *folders = jvm_property("sun.boot.library.path");
+    if (!folders)
+        return;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s/libmanagement.so", (int)strcspn(folders, ":"), folders);
+    void *library = dlopen(path, RTLD_LAZY);
     if (!library)
         return;
     jint(JNICALL * on_load)(JavaVM * vm, void *reserved);
@@ -64,7 +64,7 @@ static jstring find_name(JNIEnv *jni, int32_t tid) {
 
 bool internal_thread_name(JNIEnv *jni, int32_t tid, struct buffer *name) {
     static bool tried_library;
-    if (!tried_library && library_folder)
+    if (!tried_library)
         load_library(jni);
     tried_library = true;
     if (!count_threads || !list_threads || (*jni)->PushLocalFrame(jni, 8) != JNI_OK) {

@@ -9,8 +9,5 @@
 
 #include "base/text.h"
 
-/* `libraries` is the folder of the JDK's native libraries. It must outlive the module. */
-void internal_threads_locate(const char *libraries);
-
 /* Replaces the content of `name`. False when the thread is not one of them, or the JDK lacks java.management. */
 bool internal_thread_name(JNIEnv *jni, int32_t tid, struct buffer *name);

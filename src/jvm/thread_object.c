@@ -89,37 +89,28 @@ bool thread_object_is_carrier(JNIEnv *jni, jobject thread) {
     return is_carrier;
 }
 
-/* Swaps a local reference for the one in its field. */
-static jobject follow(JNIEnv *jni, jobject object, jfieldID field) {
-    jobject next = (*jni)->GetObjectField(jni, object, field);
-    (*jni)->DeleteLocalRef(jni, object);
-    return next;
-}
-
 static void learn_runnable(JNIEnv *jni, jobject runnable) {
     jclass type = (*jni)->GetObjectClass(jni, runnable);
     virtual_thread_field = (*jni)->GetFieldID(jni, type, "val$vthread", "Ljava/lang/VirtualThread;");
     (*jni)->ExceptionClear(jni);
     if (virtual_thread_field)
         runnable_class = (*jni)->NewGlobalRef(jni, type);
-    (*jni)->DeleteLocalRef(jni, type);
+}
+
+static jobject find_mounted(JNIEnv *jni, jobject carrier) {
+    jobject continuation = (*jni)->GetObjectField(jni, carrier, continuation_field);
+    if (continuation && !target_field) /* not sooner: the look-up would load the class */
+        target_field = field_find(jni, "jdk/internal/vm/Continuation", "target", "Ljava/lang/Runnable;");
+    jobject runnable = continuation && target_field ? (*jni)->GetObjectField(jni, continuation, target_field) : NULL;
+    if (runnable && !runnable_class)
+        learn_runnable(jni, runnable);
+    if (!runnable || !runnable_class || !(*jni)->IsInstanceOf(jni, runnable, runnable_class))
+        return NULL;
+    return (*jni)->GetObjectField(jni, runnable, virtual_thread_field);
 }
 
 jobject thread_object_mounted(JNIEnv *jni, jobject carrier) {
-    jobject continuation = continuation_field ? (*jni)->GetObjectField(jni, carrier, continuation_field) : NULL;
-    if (!continuation)
+    if (!continuation_field || (*jni)->PushLocalFrame(jni, 8) != JNI_OK)
         return NULL;
-    if (!target_field) /* not sooner: the look-up would load the class */
-        target_field = field_find(jni, "jdk/internal/vm/Continuation", "target", "Ljava/lang/Runnable;");
-    if (!target_field) {
-        (*jni)->DeleteLocalRef(jni, continuation);
-        return NULL;
-    }
-    jobject runnable = follow(jni, continuation, target_field);
-    if (runnable && !runnable_class)
-        learn_runnable(jni, runnable);
-    if (runnable && runnable_class && (*jni)->IsInstanceOf(jni, runnable, runnable_class))
-        return follow(jni, runnable, virtual_thread_field);
-    (*jni)->DeleteLocalRef(jni, runnable);
-    return NULL;
+    return (*jni)->PopLocalFrame(jni, find_mounted(jni, carrier));
 }

@@ -8,11 +8,7 @@ void ended_threads_add(struct ended_threads *ended, struct thread *thread) {
     thread->end = clock_now();
     thread->slot.ended = true;
     name_history_set_filter(&thread->history, &thread->slot, NULL);
-    if (ended->oldest)
-        ended->newest->next_ended = thread;
-    else
-        ended->oldest = thread;
-    ended->newest = thread;
+    TAILQ_INSERT_TAIL(&ended->threads, thread, ended_link);
 }
 
 /*
@@ -22,7 +18,8 @@ void ended_threads_add(struct ended_threads *ended, struct thread *thread) {
 static int64_t hide_from_handlers(struct ended_threads *ended, int64_t time) {
     int64_t now = clock_now();
     time = MIN(time, now);
-    for (struct thread *thread = ended->oldest; thread && thread->end < time; thread = thread->next_ended)
+    for (struct thread *thread = TAILQ_FIRST(&ended->threads); thread && thread->end < time;
+         thread = TAILQ_NEXT(thread, ended_link))
         tid_table_unbind(thread);
     for (uint32_t side = 0; side < 2; side++)
         if (sampler.handlers_running[side] == 0)
@@ -33,33 +30,20 @@ static int64_t hide_from_handlers(struct ended_threads *ended, int64_t time) {
     return MIN(ended->hidden_before[0], ended->hidden_before[1]);
 }
 
-struct thread *ended_threads_take_unused(struct ended_threads *ended, int64_t time, bool has_jni) {
+void ended_threads_take_unused(struct ended_threads *ended, int64_t time, bool has_jni, struct thread_queue *unused) {
     time = hide_from_handlers(ended, time);
-    struct thread *unused = NULL;
-    struct thread **unused_end = &unused;
-    struct thread *last_kept = NULL;
-    struct thread **link = &ended->oldest;
-    while (*link && (*link)->end < time) {
-        struct thread *thread = *link;
-        if (thread->pinned || thread->slot.records_in_ring > 0 || (thread->object && !has_jni)) {
-            last_kept = thread;
-            link = &thread->next_ended;
+    for (struct thread *thread = TAILQ_FIRST(&ended->threads), *next; thread && thread->end < time; thread = next) {
+        next = TAILQ_NEXT(thread, ended_link);
+        if (thread->pinned || thread->slot.records_in_ring > 0 || (thread->object && !has_jni))
             continue;
-        }
-        *link = thread->next_ended;
-        thread->next_ended = NULL;
-        *unused_end = thread;
-        unused_end = &thread->next_ended;
+        TAILQ_REMOVE(&ended->threads, thread, ended_link);
+        TAILQ_INSERT_TAIL(unused, thread, ended_link);
     }
-    if (!*link)
-        ended->newest = last_kept;
-    return unused;
 }
 
-void ended_threads_free(JNIEnv *jni, struct thread *threads, thread_visitor *last_look, void *context) {
-    while (threads) {
-        struct thread *thread = threads;
-        threads = thread->next_ended;
+void ended_threads_free(JNIEnv *jni, struct thread_queue *unused, thread_visitor *last_look, void *context) {
+    for (struct thread *thread = TAILQ_FIRST(unused), *next; thread; thread = next) {
+        next = TAILQ_NEXT(thread, ended_link);
         if (last_look)
             last_look(thread, context);
         if (jni && thread->object)

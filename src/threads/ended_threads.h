@@ -3,17 +3,19 @@
 
 #include "threads/thread.h"
 
-/* Guarded by the registry's lock. It owns its threads, which are linked by `next_ended`. */
+TAILQ_HEAD(thread_queue, thread);
+
+/* Guarded by the registry's lock. It owns its threads. */
 struct ended_threads {
-    struct thread *oldest, *newest;
-    int64_t hidden_before[2]; /* no handler on that side of the sampler has a thread that ended before this */
+    struct thread_queue threads; /* in the order of their ends */
+    int64_t hidden_before[2];    /* no handler on that side of the sampler has a thread that ended before this */
 };
 
 /* Ends the thread now. */
 void ended_threads_add(struct ended_threads *ended, struct thread *thread);
 
-/* Hands over those that ended before `time` and are out of use. Without JNI, Java's threads stay. */
-struct thread *ended_threads_take_unused(struct ended_threads *ended, int64_t time, bool has_jni);
+/* Moves those that ended before `time` and are out of use to `unused`. Without JNI, Java's threads stay. */
+void ended_threads_take_unused(struct ended_threads *ended, int64_t time, bool has_jni, struct thread_queue *unused);
 
-/* Frees what was handed over, after `last_look` unless that is NULL. Not under the lock: JNI can block. */
-void ended_threads_free(JNIEnv *jni, struct thread *threads, thread_visitor *last_look, void *context);
+/* Frees them, after `last_look` unless that is NULL. Not under the lock: JNI can block. */
+void ended_threads_free(JNIEnv *jni, struct thread_queue *unused, thread_visitor *last_look, void *context);

@@ -90,18 +90,14 @@ static void JNICALL on_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread object) 
 static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread object) {
     (void)env;
     void *vm_thread = thread_object_vm_thread(jni, object);
+    /* The last moment at which the kernel knows; each listed thread pays once. */
+    int64_t kernel_start = was_seen_starting(current_thread()) ? 0 : os_thread_started_by(os_thread_self());
     registry_lock();
     struct thread *thread = registry_find_java(vm_thread);
-    if (thread && !thread->seen_start) { /* the last moment at which the kernel knows; each listed thread pays once */
-        registry_unlock();
-        int64_t kernel_start = os_thread_started_by(os_thread_self());
-        registry_lock();
-        thread = registry_find_java(vm_thread);
-        if (thread)
-            thread->kernel_start = kernel_start;
-    }
-    if (thread)
+    if (thread) {
+        thread->kernel_start = kernel_start;
         current_thread_end(thread);
+    }
     registry_unlock();
     registry_reap_unless_kept(jni);
 }

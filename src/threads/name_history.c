@@ -1,14 +1,14 @@
 #include "threads/name_history.h"
 
 void name_history_init(struct name_history *history) {
-    *history = (struct name_history){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *history =
+        (struct name_history){.lock = PTHREAD_MUTEX_INITIALIZER, .retired = STAILQ_HEAD_INITIALIZER(history->retired)};
 }
 
 static void forget_before(struct name_history *history, uint64_t generation) {
-    while (history->oldest && history->oldest->generation < generation) {
-        struct given_name *forgotten = history->oldest;
-        history->oldest = forgotten->next;
-        free(forgotten);
+    for (struct given_name *oldest; (oldest = STAILQ_FIRST(&history->retired)) && oldest->generation < generation;) {
+        STAILQ_REMOVE_HEAD(&history->retired, link);
+        free(oldest);
     }
 }
 
@@ -59,24 +59,16 @@ static void apply_filter(const struct name_history *history, struct thread_slot 
     buffer_free(&text);
 }
 
-static void retire_current(struct name_history *history, int64_t time) {
-    struct given_name *name = history->current;
-    name->end = time;
-    if (history->oldest)
-        history->newest->next = name;
-    else
-        history->oldest = name;
-    history->newest = name;
-    history->current = NULL;
-}
-
 /* The collector takes the lock to read a generation, so the word may run ahead of the text here. */
 static void rename_locked(struct name_history *history, struct thread_slot *slot, struct raw_name name,
                           enum name_origin origin, int64_t time) {
     uint64_t generation = (atomic_load_explicit(&slot->name_word, memory_order_relaxed) >> 1) + 1;
     bool was_sampled = atomic_exchange(&slot->name_word, generation << 1) & NAME_SAMPLED;
-    if (was_sampled && history->current)
-        retire_current(history, time);
+    if (was_sampled && history->current) {
+        history->current->end = time;
+        STAILQ_INSERT_TAIL(&history->retired, history->current, link);
+        history->current = NULL;
+    }
 
     uint32_t capacity = history->current ? history->current->capacity : 0;
     if (!history->current || capacity < name.size) {
@@ -123,7 +115,8 @@ void name_history_set_filter(struct name_history *history, struct thread_slot *s
 bool name_history_recall(struct name_history *history, uint64_t generation, struct recalled_name *name) {
     pthread_mutex_lock(&history->lock);
     forget_before(history, generation);
-    const struct given_name *found = history->oldest ? history->oldest : history->current;
+    const struct given_name *found =
+        STAILQ_EMPTY(&history->retired) ? history->current : STAILQ_FIRST(&history->retired);
     bool exists = found && found->generation == generation;
     if (exists) {
         raw_name_decode(raw_name_of(found), &name->text);
@@ -136,9 +129,9 @@ bool name_history_recall(struct name_history *history, uint64_t generation, stru
 
 int64_t name_history_end_of(struct name_history *history, uint64_t generation) {
     pthread_mutex_lock(&history->lock);
-    const struct given_name *name = history->oldest;
+    const struct given_name *name = STAILQ_FIRST(&history->retired);
     while (name && name->generation < generation)
-        name = name->next;
+        name = STAILQ_NEXT(name, link);
     int64_t end = name && name->generation == generation ? name->end : 0;
     pthread_mutex_unlock(&history->lock);
     return end;

@@ -5,13 +5,14 @@
 #pragma once
 
 #include <pthread.h>
+#include <sys/queue.h>
 
 #include "profile/name_filter.h"
 #include "profile/profile.h"
 #include "signal/thread_slot.h"
 
 struct given_name {
-    struct given_name *next;
+    STAILQ_ENTRY(given_name) link;
     uint64_t generation;
     int64_t start; /* 0 when it is not known */
     int64_t end;
@@ -24,9 +25,8 @@ struct given_name {
 
 struct name_history {
     pthread_mutex_t lock;
-    struct given_name *current; /* NULL before the first name, and when memory ran out */
-    struct given_name *oldest;  /* sampled names that were replaced */
-    struct given_name *newest;
+    struct given_name *current;        /* NULL before the first name, and when memory ran out */
+    STAILQ_HEAD(, given_name) retired; /* sampled names that were replaced, oldest first */
     const struct name_filter *filter;
 };
 

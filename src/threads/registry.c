@@ -19,7 +19,7 @@ static struct {
     bool keeps_ended;
     struct registry_observer observer;
     const struct name_filter *filter;
-} registry = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} registry = {.lock = PTHREAD_MUTEX_INITIALIZER, .ended.threads = TAILQ_HEAD_INITIALIZER(registry.ended.threads)};
 
 void registry_lock(void) {
     if (pthread_mutex_trylock(&registry.lock) == 0)
@@ -55,22 +55,14 @@ static struct thread *new_thread(int32_t tid, void *vm_thread) {
     return thread;
 }
 
-/* Also for its hole, so that ending a thread cannot fail. */
-static bool make_room(int32_t tid) {
-    if (!ARRAY_RESERVE(&registry.live, registry.live.count + 1))
-        return false;
-    if (!ARRAY_RESERVE(&registry.holes, registry.live.count + 1))
-        return false;
-    return tid_table_reserve(tid);
-}
-
 struct thread *registry_add(int32_t tid, void *vm_thread) {
     if (registry_find(tid))
         registry_end(registry_find(tid));
     if (vm_thread && registry_find_java(vm_thread))
         registry_end(registry_find_java(vm_thread));
 
-    if (!make_room(tid))
+    size_t places = registry.live.count + 1; /* also for its hole, so that ending a thread cannot fail */
+    if (!ARRAY_RESERVE(&registry.live, places) || !ARRAY_RESERVE(&registry.holes, places) || !tid_table_reserve(tid))
         return NULL;
     struct thread *thread = new_thread(tid, vm_thread);
     if (!thread)
@@ -177,24 +169,25 @@ void registry_keep_ended(bool keep) {
 }
 
 void registry_reap(JNIEnv *jni, int64_t time, thread_visitor *last_look, void *context) {
+    struct thread_queue unused = TAILQ_HEAD_INITIALIZER(unused);
     registry_lock();
-    struct thread *unused = ended_threads_take_unused(&registry.ended, time, true);
+    ended_threads_take_unused(&registry.ended, time, true, &unused);
     registry_unlock();
-    ended_threads_free(jni, unused, last_look, context);
+    ended_threads_free(jni, &unused, last_look, context);
 }
 
 void registry_reap_unless_kept(JNIEnv *jni) {
-    struct thread *unused = NULL;
+    struct thread_queue unused = TAILQ_HEAD_INITIALIZER(unused);
     registry_lock();
     if (!registry.keeps_ended)
-        unused = ended_threads_take_unused(&registry.ended, INT64_MAX, jni != NULL);
+        ended_threads_take_unused(&registry.ended, INT64_MAX, jni != NULL, &unused);
     registry_unlock();
-    ended_threads_free(jni, unused, NULL, NULL);
+    ended_threads_free(jni, &unused, NULL, NULL);
 }
 
 void registry_visit_ended(thread_visitor *visit, void *context) {
     registry_lock();
-    for (struct thread *thread = registry.ended.oldest; thread; thread = thread->next_ended)
+    for (struct thread *thread = TAILQ_FIRST(&registry.ended.threads); thread; thread = TAILQ_NEXT(thread, ended_link))
         visit(thread, context);
     registry_unlock();
 }

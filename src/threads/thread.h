@@ -29,7 +29,7 @@ struct thread {
     bool pinned; /* a thread-local value points to it */
     uint32_t index;
     struct slot_page *emptied_page; /* that it was the last on; a handler may still be reading it */
-    struct thread *next_ended;
+    TAILQ_ENTRY(thread) ended_link;
 
     /* Of other modules, which may read them as they read the thread. */
     int timer;

@@ -75,8 +75,8 @@ TEST(only_sampled_names_are_kept) {
         if (number == 500)
             sample();
     }
-    assert_int_equal(history.oldest->generation, 500);
-    assert_null(history.oldest->next);
+    assert_int_equal(STAILQ_FIRST(&history.retired)->generation, 500);
+    assert_null(STAILQ_NEXT(STAILQ_FIRST(&history.retired), link));
     assert_int_equal(name_history_end_of(&history, 500), 501);
     assert_false(name_history_recall(&history, 499, &(struct recalled_name){0}));
     assert_recalled(500);
