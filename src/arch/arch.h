@@ -58,7 +58,6 @@ struct native_abi {
     int sp, fp, spare, pc; /* libunwind's numbers of the registers that rules follow */
     int last_register;
     unsigned red_zone;        /* bytes below the stack pointer that a function may use */
-    unsigned address_bits;    /* of user space */
     unsigned entry_code_size; /* of a program's _start */
     /* Guesses for code without rules: a function that has pushed nothing, and one that keeps a frame pointer. */
     struct unwind_rule frameless, frame_pointer;

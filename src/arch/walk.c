@@ -46,10 +46,10 @@ bool walk_read_saved_anchor(const struct java_walk *walk, uintptr_t anchor, stru
     return true;
 }
 
-bool walk_is_entry_frame(const struct java_walk *walk, uintptr_t fp) {
-    uintptr_t wrapper = walk_call_wrapper(walk, fp);
+uintptr_t walk_call_wrapper(const struct java_walk *walk, uintptr_t fp) {
+    uintptr_t wrapper = walk_read(walk, slot_at(fp, walk->layout->call_wrapper.slot));
     /* The JavaCallWrapper is a local variable of the caller, and starts with the thread. */
-    return wrapper > fp && walk_read(walk, wrapper) == walk->thread;
+    return wrapper > fp && walk_read(walk, wrapper) == walk->thread ? wrapper : 0;
 }
 
 uintptr_t walk_from_call_wrapper(struct java_walk *walk, uintptr_t slot) {

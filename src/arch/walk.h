@@ -69,17 +69,17 @@ static inline void walk_add(struct java_walk *walk, struct raw_frame frame) {
     walk->count++;
 }
 
+static inline void walk_add_interpreted(struct java_walk *walk, uintptr_t method, uintptr_t bytecode) {
+    walk_add(walk, (struct raw_frame){.address = method, .detail = (uint32_t)bytecode, .kind = RAW_INTERPRETED});
+}
+
 /* Adds an nmethod's or a stub's frame. A pc of 0 stands for the method alone, with nothing inlined. */
 void walk_add_blob(struct java_walk *walk, const struct code_blob *blob, uintptr_t pc);
 
 bool walk_is_interpreted_frame(const struct java_walk *walk, uintptr_t fp);
 
-/* Whether fp is the frame pointer of the stub through which the JVM calls Java. */
-bool walk_is_entry_frame(const struct java_walk *walk, uintptr_t fp);
-
-static inline uintptr_t walk_call_wrapper(const struct java_walk *walk, uintptr_t entry_fp) {
-    return walk_read(walk, slot_at(entry_fp, walk->layout->call_wrapper.slot));
-}
+/* The JavaCallWrapper, if fp is the frame pointer of the stub through which the JVM calls Java. Otherwise 0. */
+uintptr_t walk_call_wrapper(const struct java_walk *walk, uintptr_t fp);
 
 /* The frame that a JavaFrameAnchor describes. Its sp is 0 if there is none, and its pc may be 0. */
 struct java_frame walk_read_anchor(const struct java_walk *walk, uintptr_t anchor);

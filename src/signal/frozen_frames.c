@@ -36,9 +36,7 @@ static bool add_copied_frames(struct java_walk *copy, uintptr_t sp, uintptr_t bo
             uintptr_t method = walk_read(copy, slot_at(fp, slots->method));
             if (fp <= sp || method == 0)
                 return false;
-            uintptr_t bytecode = walk_read(copy, slot_at(fp, slots->bytecode));
-            walk_add(copy,
-                     (struct raw_frame){.address = method, .detail = (uint32_t)bytecode, .kind = RAW_INTERPRETED});
+            walk_add_interpreted(copy, method, walk_read(copy, slot_at(fp, slots->bytecode)));
             uintptr_t locals = fp + walk_read(copy, slot_at(fp, slots->locals)) * WORD;
             if (locals + WORD >= bottom)
                 return true;
@@ -71,8 +69,8 @@ static bool add_chunk(struct java_walk *walk, uintptr_t *chunk) {
     int sp = load_int(spare + layout->sp);
     int bottom = load_int(spare + layout->bottom);
     read_chunk_address(layout, spare + layout->parent, read_directly, chunk);
-    long first =
-        (long)sp - walk->layout->slots.end; /* the top frame's pc and frame pointer lie below its stack pointer */
+    /* The top frame's pc and frame pointer lie below its stack pointer. */
+    long first = (long)sp - walk->layout->slots.end;
     if (first < 0 || sp > size || bottom < 0 || bottom > size)
         return false;
     if (sp >= bottom)

@@ -2,9 +2,11 @@
 
 #include "arch/arch.h"
 #include "signal/frozen_frames.h"
+#include "signal/safe_read.h"
 
 enum {
-    CONVINCING_STEPS = 8, /* leftovers of earlier calls do not chain this far */
+    CONVINCING_STEPS = 8,    /* leftovers of earlier calls do not chain this far */
+    CALL_WRAPPER_WORDS = 64, /* from the stack pointer, in the function that owns the JavaCallWrapper */
     MAX_CONTINUATION_ENTRY_WORDS = 24,
     MAX_NESTED_CONTINUATIONS = 16,
 };
@@ -30,8 +32,7 @@ static enum step step_interpreted(struct java_walk *walk, struct java_frame *fra
     uintptr_t sender_sp = load_word(slot_at(fp, slots->sender_sp));
     if (method == 0 || method % WORD != 0 || sender_sp <= fp)
         return STEP_FAILED;
-    uintptr_t bytecode = load_word(slot_at(fp, slots->bytecode));
-    walk_add(walk, (struct raw_frame){.address = method, .detail = (uint32_t)bytecode, .kind = RAW_INTERPRETED});
+    walk_add_interpreted(walk, method, load_word(slot_at(fp, slots->bytecode)));
     *frame = arch_saved_frame(walk, slot_at(fp, slots->end));
     frame->sp = sender_sp;
     return STEP_NEXT;
@@ -61,9 +62,10 @@ static enum step step_to_saved_anchor(struct java_walk *walk, struct java_frame 
 }
 
 static enum step step_entry(struct java_walk *walk, struct java_frame *frame) {
-    if (frame->fp < frame->sp || !walk_is_entry_frame(walk, frame->fp))
+    uintptr_t wrapper = walk_call_wrapper(walk, frame->fp);
+    if (frame->fp < frame->sp || wrapper == 0)
         return STEP_FAILED;
-    return step_to_saved_anchor(walk, frame, walk_call_wrapper(walk, frame->fp) + walk->layout->call_wrapper.anchor);
+    return step_to_saved_anchor(walk, frame, wrapper + walk->layout->call_wrapper.anchor);
 }
 
 /* The blob's last field says where in the frame the older anchor is saved. */
@@ -115,8 +117,11 @@ static enum step step(struct java_walk *walk, struct java_frame *frame) {
     return step_return_barrier(walk, frame, entry_field);
 }
 
-/* Each step moves up the stack, so the loop ends. */
-bool java_walk_from(struct java_walk *walk, struct java_frame frame) {
+/*
+ * Adds a fully built frame and its callers, and sets the outcome. Since the frame is often a guess, a walk that breaks
+ * within a few frames adds nothing and returns false. Each step moves up the stack, so the loop ends.
+ */
+static bool follow(struct java_walk *walk, struct java_frame frame) {
     uint32_t count_before = walk->count;
     for (int steps = 0;; steps++) {
         if (walk->count > walk->limit && steps >= CONVINCING_STEPS)
@@ -135,4 +140,73 @@ bool java_walk_from(struct java_walk *walk, struct java_frame frame) {
     }
     walk->outcome = walk->count > walk->limit ? WALK_TRUNCATED : WALK_COMPLETE;
     return true;
+}
+
+/* In the JVM without an anchor, a thread has no Java frames, or is about to restore the anchor after a call to Java. */
+static uintptr_t from_finished_call(struct java_walk *walk) {
+    for (int i = 0; i < CALL_WRAPPER_WORDS; i++) {
+        uintptr_t end = walk_from_call_wrapper(walk, slot_at(walk->stack_low, i));
+        if (end != 0)
+            return end;
+    }
+    walk->outcome = WALK_COMPLETE;
+    return 0;
+}
+
+static bool from_anchor(struct java_walk *walk, struct java_frame top, struct java_frame anchor) {
+    if (anchor.pc == 0) /* then it is the return address of the call into the JVM, once that call is made */
+        anchor.pc = anchor.sp > top.sp ? arch_saved_frame(walk, anchor.sp).pc : top.pc;
+    if (follow(walk, anchor))
+        return true;
+    return arch_walk_from_return(walk, anchor);
+}
+
+/* Native code calls stubs too, for instance to flush the instruction cache. */
+static bool may_have_native_caller(const struct java_walk *walk, const ucontext_t *context) {
+    if (walk->count != 1 || walk->frames[0].kind != RAW_STUB || !walk_can_read(walk, walk->stack_low))
+        return false;
+    uintptr_t caller = arch_caller_of_frameless(context).pc;
+    return !code_cache_contains(walk->layout, caller) && arch_follows_call(caller, safe_read_in_handler);
+}
+
+/*
+ * A thread that has left Java code says in its anchor where its Java frames end. Without one, it is in generated code,
+ * in a native function that was called without ceremony, or has no Java frames.
+ */
+uintptr_t walk_interrupted_thread(struct java_walk *walk, const ucontext_t *context) {
+    const struct hotspot_layout *layout = walk->layout;
+    struct java_frame top = {.sp = (uintptr_t)__builtin_frame_address(0)};
+    if (context)
+        top = arch_interrupted_frame(context);
+    walk->follow = follow;
+    walk->stack_low = top.sp;
+    walk->stack_high = load_word(walk->thread + layout->thread.stack_base);
+    walk->count = 0;
+    if (walk->stack_high - walk->stack_low > load_word(walk->thread + layout->thread.stack_size)) {
+        walk->outcome = WALK_OTHER_STACK;
+        return 0;
+    }
+
+    walk->outcome = WALK_NO_CALLER;
+    bool in_native_code = !code_cache_contains(layout, top.pc);
+    struct java_frame anchor = walk_read_anchor(walk, walk->thread + layout->thread.anchor);
+    if (walk_can_read(walk, anchor.sp) && from_anchor(walk, top, anchor))
+        return in_native_code ? anchor.sp : 0;
+    if (!in_native_code) {
+        bool found = arch_walk_from_interrupted(walk, context);
+        if (found || !may_have_native_caller(walk, context))
+            return 0;
+    }
+    walk->count = 0;
+    if (anchor.sp != 0)
+        return walk_can_read(walk, anchor.sp) ? anchor.sp : walk->stack_high;
+    uintptr_t native_end = 0;
+    if (!context)
+        walk->outcome = WALK_COMPLETE;
+    else if (load_int(walk->thread + layout->thread.state) == layout->thread.in_java)
+        native_end = arch_walk_from_leaf_call(walk, context);
+    else
+        native_end = from_finished_call(walk);
+    walk->native_end_guessed = native_end != 0;
+    return native_end != 0 ? native_end : walk->stack_high;
 }

@@ -4,10 +4,13 @@
  */
 #pragma once
 
+#include <ucontext.h>
+
 #include "arch/walk.h"
 
 /*
- * Adds a fully built frame and its callers, and sets the outcome. Since the frame is often a guess, a walk that breaks
- * within a few frames adds nothing and returns false.
+ * Walks the Java frames of the interrupted thread, and sets the walk's stack bounds and outcome. Returns where the
+ * native frames above them end, or 0 if it has none or is on another stack. Without a context, the calling thread is
+ * walked from its anchor.
  */
-bool java_walk_from(struct java_walk *walk, struct java_frame frame);
+uintptr_t walk_interrupted_thread(struct java_walk *walk, const ucontext_t *context);

@@ -4,9 +4,9 @@
 
 #include "arch/arch.h"
 #include "base/array.h"
+#include "signal/java_walk.h"
 #include "signal/safe_read.h"
 #include "signal/thread_slot.h"
-#include "signal/top_frame.h"
 
 enum {
     MAX_NATIVE_COPY = 128 * 1024,

@@ -5,9 +5,9 @@
 #include "arch/arch.h"
 #include "arch/x86_64/instructions.h"
 #include "base/array.h"
+#include "signal/java_walk.h"
 #include "signal/safe_read.h"
 #include "signal/stack_capture.h"
-#include "signal/top_frame.h"
 #include "unit.h"
 
 enum {

@@ -11,7 +11,10 @@ enum {
     RSP = 4,
     RBP = 5,
     RDI = 7,
+    R10 = 10,
     R13 = 13,
+    R14 = 14,
+    R15 = 15, /* the JavaThread */
     REGISTER_COUNT = 16
 };
 

@@ -29,16 +29,16 @@ static const struct form {
     [OP_INDIRECT] = {true, true},
     [OP_ARITHMETIC] = {true, true, 4},
     [ARITHMETIC_SHORT] = {true, true, 1},
-    [0x3b] = {true, true},               /* cmp */
-    [0x85] = {true, true},               /* test */
-    [0xc6] = {true, true, 1},            /* mov of a byte */
-    [0xc7] = {true, true, 4},            /* mov of a constant */
-    [0x72] = {true, false, 1},           /* jb */
-    [ESCAPED + 0x85] = {true, false, 4}, /* jne */
-    [ESCAPED + 0x87] = {true, false, 4}, /* ja */
-    [ESCAPED + 0x77] = {true},           /* vzeroupper */
-    [ESCAPED + 0x1f] = {true, true},     /* nop */
-    [ESCAPED + 0x10] = {true, true},     /* loads and stores of vector and mask registers */
+    [OP_COMPARE] = {true, true},
+    [OP_TEST] = {true, true},
+    [OP_STORE_BYTE] = {true, true, 1},
+    [OP_STORE_CONSTANT] = {true, true, 4},
+    [OP_JUMP_IF_BELOW] = {true, false, 1},
+    [OP_JUMP_IF_UNEQUAL] = {true, false, 4},
+    [OP_JUMP_IF_ABOVE] = {true, false, 4},
+    [OP_VZEROUPPER] = {true},
+    [ESCAPED + 0x1f] = {true, true}, /* nop */
+    [ESCAPED + 0x10] = {true, true}, /* loads and stores of vector and mask registers */
     [ESCAPED + 0x11] = {true, true},
     [ESCAPED + 0x6f] = {true, true},
     [ESCAPED + 0x7f] = {true, true},
@@ -94,6 +94,7 @@ static void take_operand(struct cursor *code, struct instruction *instruction) {
     instruction->operand = mode == 0 && base == RBP ? RELATIVE_TO_PC : IN_MEMORY;
     if (base == RSP) /* there is an index byte */
         base = take_byte(code) & 7;
+    instruction->base = base + (code->rex & REX_B ? 8 : 0);
     instruction->displacement = (int32_t)take_signed(code, mode == 1 ? 1 : mode == 2 || base == RBP ? 4 : 0);
 }
 

@@ -6,20 +6,28 @@
 /* An opcode after 0x0f or a vector prefix has ESCAPED added. Those that name a register leave it out. */
 enum opcode {
     OP_UNKNOWN = 0,
+    OP_COMPARE = 0x3b,
     OP_PUSH = 0x50,
     OP_POP = 0x58,
+    OP_JUMP_IF_BELOW = 0x72,
     OP_ARITHMETIC = 0x81, /* with a constant of either size */
+    OP_TEST = 0x85,
     OP_STORE = 0x89,
     OP_LOAD = 0x8b,
     OP_LEA = 0x8d,
     OP_POP_MEMORY = 0x8f,
     OP_LOAD_CONSTANT = 0xb8,
     OP_RETURN = 0xc3,
+    OP_STORE_BYTE = 0xc6,
+    OP_STORE_CONSTANT = 0xc7,
     OP_LEAVE = 0xc9,
     OP_CALL = 0xe8,
     OP_JUMP = 0xe9,
     OP_INDIRECT = 0xff,
     ESCAPED = 0x100,
+    OP_VZEROUPPER = ESCAPED + 0x77,
+    OP_JUMP_IF_UNEQUAL = ESCAPED + 0x85,
+    OP_JUMP_IF_ABOVE = ESCAPED + 0x87,
 };
 
 /* What `reg` selects in OP_ARITHMETIC and in OP_INDIRECT. */
@@ -43,6 +51,7 @@ struct instruction {
     bool is_wide; /* it works on 64 bits */
     int reg;
     int operand; /* a register, or one of the two above */
+    int base;    /* the register that an operand in memory is relative to */
     int32_t displacement;
     int64_t constant;
 };

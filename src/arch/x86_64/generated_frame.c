@@ -70,9 +70,13 @@ static bool try_depth(struct java_walk *walk, const struct registers *at, int de
     return depth >= 0 && try_slot(walk, at, at->value[RSP] + depth);
 }
 
-static bool try_slots(struct java_walk *walk, const struct registers *at, int first, int last) {
-    for (int i = first; i <= last; i++) {
-        if (try_depth(walk, at, i * WORD))
+/* Tries `count` slots from `first` up. If there is a `callee`, only those that return from a call to it. */
+static bool try_slots(struct java_walk *walk, const struct registers *at, uintptr_t first, int count,
+                      const struct code_blob *callee) {
+    for (uintptr_t slot = first; slot != slot_at(first, count); slot += WORD) {
+        uintptr_t target = call_target(walk->layout, walk_read(walk, slot));
+        bool fits = !callee || (target > callee->start && target < callee->end);
+        if (fits && try_slot(walk, at, slot))
             return true;
     }
     return false;
@@ -98,48 +102,21 @@ static bool try_sender_register(struct java_walk *walk, const struct registers *
            try_caller(walk, (struct java_frame){pc, at->value[R13], at->value[RBP]});
 }
 
-/* Where the return address is by the blob's frame size, or -1 if it is not known from where on that size holds. */
-static int depth_by_frame_size(const struct hotspot_layout *layout, const struct code_blob *blob, uintptr_t pc) {
-    uintptr_t code = code_blob_code_start(layout, blob);
-    uintptr_t body = code_blob_body_start(layout, blob);
-    if (body == 0)
-        body = end_of_stub_prologue(blob, code);
-    if (body == 0 || blob->frame_size == 0)
-        return -1;
-    if (pc < body)
-        return frame_depth_in_prologue(blob, code, pc);
-    return blob->frame_size - WORD + pushed_bytes_at(blob, pc);
-}
-
-enum call_fit {
-    CALLS_ANOTHER_METHOD, /* an old return address, unless the call has been patched since */
-    CALLS_UNKNOWN,
-    CALLS_THIS_METHOD,
-};
-
-static bool try_depth_fitting(struct java_walk *walk, const struct registers *at, int depth,
-                              const struct code_blob *nmethod, enum call_fit least) {
-    const struct hotspot_layout *layout = walk->layout;
-    uintptr_t target = depth >= 0 ? call_target(layout, walk_read(walk, at->value[RSP] + depth)) : 0;
-    enum call_fit fit = CALLS_UNKNOWN;
+/* The Method* that the call before a stack slot's return address enters, or 0 if the call does not show it. */
+static uintptr_t called_method(const struct java_walk *walk, uintptr_t slot) {
+    uintptr_t target = call_target(walk->layout, walk_read(walk, slot));
     struct code_blob callee;
     /* A method handle's nmethod, which has no frame, and the caller's own stubs jump on to any method. */
-    if (code_cache_find(layout, target, &callee) && callee.is_nmethod && callee.frame_size > 0 &&
-        target < code_blob_stubs_start(layout, &callee)) {
-        bool same =
-            load_word(callee.start + layout->nmethod.method) == load_word(nmethod->start + layout->nmethod.method);
-        fit = same ? CALLS_THIS_METHOD : CALLS_ANOTHER_METHOD;
-    }
-    return fit >= least && try_depth(walk, at, depth);
+    if (!code_cache_find(walk->layout, target, &callee) || !callee.is_nmethod || callee.frame_size == 0 ||
+        target >= code_blob_stubs_start(walk->layout, &callee))
+        return 0;
+    return load_word(callee.start + walk->layout->nmethod.method);
 }
 
-/* The slow paths of garbage collectors' barriers save registers below the frame. */
-static bool try_saved_registers(struct java_walk *walk, const struct registers *at, const struct code_blob *nmethod) {
-    for (int saved = 0; saved <= MAX_SAVED_WORDS; saved++) {
-        if (try_depth_fitting(walk, at, nmethod->frame_size + (saved - 1) * WORD, nmethod, CALLS_UNKNOWN))
-            return true;
-    }
-    return false;
+/* A return from another method is an old one, unless the call has been patched since. */
+static bool may_return_from(const struct java_walk *walk, uintptr_t slot, uintptr_t method) {
+    uintptr_t called = called_method(walk, slot);
+    return called == 0 || called == method;
 }
 
 static bool from_nmethod(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
@@ -155,33 +132,24 @@ static bool from_nmethod(struct java_walk *walk, const struct code_blob *blob, c
         walk->count = 0;
         walk_add_blob(walk, blob, at->pc + at->interrupted); /* debug information describes the code before it */
     }
-    int depth = depth_by_frame_size(layout, blob, at->pc);
-    if (try_depth_fitting(walk, at, depth, blob, CALLS_UNKNOWN))
+    uintptr_t sp = at->value[RSP];
+    uintptr_t method = load_word(blob->start + layout->nmethod.method);
+    int depth = frame_depth_by_size(layout, blob, at->pc);
+    if (may_return_from(walk, sp + depth, method) && try_depth(walk, at, depth))
         return true;
-    if (try_depth_fitting(walk, at, 0, blob, CALLS_THIS_METHOD))
-        return true;
-    if (try_depth_fitting(walk, at, WORD, blob, CALLS_THIS_METHOD))
-        return true;
-    if (try_saved_registers(walk, at, blob))
-        return true;
-    if (try_depth(walk, at, depth))
-        return true;
-    return try_slots(walk, at, 0, 1);
-}
-
-static bool try_slot_calling(struct java_walk *walk, const struct registers *at, uintptr_t slot,
-                             const struct code_blob *callee) {
-    uintptr_t target = call_target(walk->layout, walk_read(walk, slot));
-    return target > callee->start && target < callee->end && try_slot(walk, at, slot);
-}
-
-static bool try_slots_calling(struct java_walk *walk, const struct registers *at, int first, int last,
-                              const struct code_blob *callee) {
-    for (int i = first; i <= last; i++) {
-        if (try_slot_calling(walk, at, slot_at(at->value[RSP], i), callee))
+    for (uintptr_t slot = sp; slot <= sp + WORD; slot += WORD) {
+        if (called_method(walk, slot) == method && try_slot(walk, at, slot))
             return true;
     }
-    return false;
+    /* The slow paths of garbage collectors' barriers save registers below the frame. */
+    for (int saved = 0; saved <= MAX_SAVED_WORDS; saved++) {
+        uintptr_t slot = slot_at(sp + blob->frame_size, saved - 1);
+        if (may_return_from(walk, slot, method) && try_slot(walk, at, slot))
+            return true;
+    }
+    if (try_depth(walk, at, depth))
+        return true;
+    return try_slots(walk, at, sp, 2, NULL);
 }
 
 static bool try_call_stub(struct java_walk *walk, const struct registers *at) {
@@ -225,7 +193,7 @@ static bool try_exception_pc(struct java_walk *walk, const struct registers *at,
 static bool may_have_frame_pointer(const struct java_walk *walk, const struct registers *at) {
     uintptr_t fp = at->value[RBP];
     return fp - at->value[RSP] < (uintptr_t)MAX_SAVED_WORDS * WORD && !walk_is_interpreted_frame(walk, fp) &&
-           !walk_is_entry_frame(walk, fp);
+           walk_call_wrapper(walk, fp) == 0;
 }
 
 /* The stubs that bring back a virtual thread's frames share a small blob with the return barrier. */
@@ -252,31 +220,29 @@ static bool from_stub(struct java_walk *walk, const struct code_blob *blob, cons
     /* Dispatch stubs leave the stack alone, most others keep a frame pointer, and some only push a few registers. */
     bool has_frame_pointer = may_have_frame_pointer(walk, at);
     uintptr_t return_slot = slot_at(at->value[RBP], SLOT_RETURN);
-    if (try_slots_calling(walk, at, 0, 0, blob))
+    uintptr_t sp = at->value[RSP];
+    if (try_slots(walk, at, sp, 1, blob))
         return true;
-    if (has_frame_pointer && try_slot_calling(walk, at, return_slot, blob))
+    if (has_frame_pointer && try_slots(walk, at, return_slot, 2, blob)) /* an entry barrier pushes a word first */
         return true;
-    /* An entry barrier pushes a word first. */
-    if (has_frame_pointer && try_slot_calling(walk, at, return_slot + WORD, blob))
-        return true;
-    if (try_depth(walk, at, depth_by_frame_size(walk->layout, blob, at->pc)))
+    if (try_depth(walk, at, frame_depth_by_size(walk->layout, blob, at->pc)))
         return true;
     if (try_adapter(walk, blob, at))
         return true;
     if (try_exception_pc(walk, at, has_frame_pointer))
         return true;
-    if (try_slots_calling(walk, at, 1, FEW_WORDS, blob))
+    if (try_slots(walk, at, sp + WORD, FEW_WORDS, blob))
         return true;
     /* The call was patched, or went through a register or another stub. */
     if (try_depth(walk, at, blob->frame_size - WORD))
         return true;
     if (has_frame_pointer && try_slot(walk, at, return_slot))
         return true;
-    if (try_slots(walk, at, 1, FEW_WORDS))
+    if (try_slots(walk, at, sp + WORD, FEW_WORDS, NULL))
         return true;
     if (try_thaw_stub(walk, blob, at))
         return true;
-    return try_slots_calling(walk, at, FEW_WORDS + 1, MAX_SAVED_WORDS, blob);
+    return try_slots(walk, at, slot_at(sp, FEW_WORDS + 1), MAX_SAVED_WORDS - FEW_WORDS, blob);
 }
 
 static const struct method_entry *method_entry_at(const struct hotspot_layout *layout, uintptr_t pc) {
@@ -294,7 +260,7 @@ static bool from_unfinished_frame(struct java_walk *walk, const struct registers
     uintptr_t method = walk_read(walk, slot_at(fp, SLOT_METHOD));
     uintptr_t sender_sp = walk_read(walk, slot_at(fp, SLOT_SENDER_SP));
     walk->count = 0;
-    walk_add(walk, (struct raw_frame){.address = method ? method : at->value[RBX], .kind = RAW_INTERPRETED});
+    walk_add_interpreted(walk, method ? method : at->value[RBX], 0);
     return try_caller(walk, (struct java_frame){walk_read(walk, slot_at(fp, SLOT_RETURN)),
                                                 sender_sp ? sender_sp : at->value[R13], walk_read(walk, fp)});
 }
@@ -304,15 +270,14 @@ static bool from_method_entry(struct java_walk *walk, const struct method_entry 
     uintptr_t sp = at->value[RSP];
     uintptr_t fp = at->value[RBP];
     if (entry->frame_setup != 0)
-        walk_add(walk, (struct raw_frame){.address = at->value[RBX], .kind = RAW_INTERPRETED});
+        walk_add_interpreted(walk, at->value[RBX], 0);
     /* A method handle's adapter has dropped an argument, so r13 can be below the stack. */
-    struct java_frame caller = {.sp = MAX(at->value[R13], sp), .fp = fp};
-    uintptr_t places[] = {walk_read(walk, at->pc == entry->frame_setup + 1 ? sp + WORD : sp), at->value[RAX]};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        caller.pc = places[i];
-        if (try_caller(walk, caller))
-            return true;
-    }
+    uintptr_t sender_sp = MAX(at->value[R13], sp);
+    uintptr_t on_stack = walk_read(walk, at->pc == entry->frame_setup + 1 ? sp + WORD : sp);
+    if (try_caller(walk, (struct java_frame){on_stack, sender_sp, fp}))
+        return true;
+    if (try_caller(walk, (struct java_frame){at->value[RAX], sender_sp, fp}))
+        return true;
     /* Arithmetic and checksums run right in their entry, below the arguments and the return address. */
     for (int i = 1; entry->frame_setup == 0 && i <= 2 * FEW_WORDS; i++) {
         if (try_sender_register(walk, at, walk_read(walk, slot_at(at->value[R13], -i))))

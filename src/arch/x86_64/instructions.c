@@ -13,20 +13,12 @@ enum {
     MAX_THREAD_FIELD = 4096,
 };
 
-#define MOV_RBP_RSP "\x48\x8b\xec"
+#define FRAME_SETUP "\x55\x48\x8b\xec" /* push rbp; mov rbp, rsp */
 
-static bool bytes_match(uintptr_t address, uintptr_t end, const char *bytes, size_t count) {
-    if (address + count > end)
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        if (load_byte(address + i) != (uint8_t)bytes[i])
-            return false;
-    }
-    return true;
-}
-
-/* Looking back from an address in a blob is safe: the blob's header comes first. */
-#define CODE_IS(blob, address, literal) bytes_match(address, (blob)->end, literal, sizeof(literal) - 1)
+/* For fixed sequences. Looking back from an address in a blob is safe: the blob's header comes first. */
+#define CODE_IS(blob, address, literal)                                                                                \
+    ((address) + sizeof(literal) - 1 <= (blob)->end &&                                                                 \
+     memcmp((const void *)(address), literal, sizeof(literal) - 1) == 0)
 
 static struct instruction instruction_at(const struct code_blob *blob, uintptr_t pc) {
     return decode(pc, pc < blob->end ? blob->end - pc : 0);
@@ -72,31 +64,15 @@ uintptr_t call_target(const struct hotspot_layout *layout, uintptr_t return_addr
  * What HotSpot puts between taking a frame down and returning: safepoint polls and notes in the JavaThread (r15). None
  * of it moves the stack pointer, and the branches lead to slow paths.
  */
-static bool is_harmless(const struct code_blob *blob, uintptr_t pc) {
-    static const char harmless[][4] = {
-        "\x85\x05",     /* test [rip + d32], eax */
-        "\x41\x85\x02", /* test [r10], eax */
-        "\x49\xba",     /* mov r10, i64 */
-        "\x4d\x8b\x57", /* mov r10, [r15 + d8] */
-        "\x4d\x8b\x97", /* mov r10, [r15 + d32] */
-        "\x49\x3b\x67", /* cmp rsp, [r15 + d8] */
-        "\x49\x3b\xa7", /* cmp rsp, [r15 + d32] */
-        "\x49\x83\x7f", /* cmp [r15 + d8], i8 */
-        "\x49\x81\x7f", /* cmp [r15 + d8], i32 */
-        "\x41\xc6\x87", /* mov byte [r15 + d32], i8 */
-        "\x49\xc7\x87", /* mov [r15 + d32], i32 */
-        "\x0f\x87",     /* ja d32 */
-        "\x0f\x85",     /* jne d32 */
-        "\x72",         /* jb d8 */
-        "\xc5\xf8\x77", /* vzeroupper */
-        "\x48\x8b\xd8", /* mov rbx, rax */
-        "\x49\x8b\xc6", /* mov rax, r14 */
-    };
-    for (size_t i = 0; i < COUNT_OF(harmless); i++) {
-        if (bytes_match(pc, blob->end, harmless[i], strnlen(harmless[i], sizeof harmless[i])))
-            return true;
-    }
-    return false;
+static bool is_harmless(struct instruction next) {
+    int op = next.opcode;
+    if (op == OP_COMPARE || op == OP_ARITHMETIC || op == OP_STORE_BYTE || op == OP_STORE_CONSTANT)
+        return next.base == R15;
+    if (op == OP_LOAD) /* the last two deliver an exception */
+        return (next.reg == R10 && next.base == R15) || (next.reg == RBX && next.operand == RAX) ||
+               (next.reg == RAX && next.operand == R14);
+    return (op == OP_TEST && next.operand < 0) || (op == OP_LOAD_CONSTANT && next.operand == R10) ||
+           op == OP_JUMP_IF_BELOW || op == OP_JUMP_IF_UNEQUAL || op == OP_JUMP_IF_ABOVE || op == OP_VZEROUPPER;
 }
 
 int depth_of_saved_r13(const struct code_blob *blob, uintptr_t pc) {
@@ -170,7 +146,7 @@ bool play_return(const struct java_walk *walk, const struct code_blob *blob, con
             played.value[RSP] += WORD;
         } else if (next.opcode == OP_JUMP && next.constant >= 0) {
             played.pc += next.constant;
-        } else if (next.opcode == OP_UNKNOWN || !is_harmless(blob, played.pc)) {
+        } else if (!is_harmless(next)) {
             return false;
         }
         played.pc += next.length;
@@ -201,32 +177,33 @@ int frame_depth_at_edge(const struct code_blob *blob, uintptr_t pc) {
     uint8_t next = load_byte(pc);
     if (next == PUSH_RBP || (previous == POP_RBP && next == OP_JUMP))
         return 0;
-    if ((previous == PUSH_RBP && CODE_IS(blob, pc, MOV_RBP_RSP)) || (next == POP_RBP && CODE_IS(blob, pc + 1, "\xe9")))
+    if (CODE_IS(blob, pc - 1, FRAME_SETUP) || (next == POP_RBP && CODE_IS(blob, pc + 1, "\xe9")))
         return WORD;
     return -1;
 }
 
 /* A prologue is [checks, stack bang] [push rbp [mov rbp, rsp]] sub rsp, size [more checks]. */
-int frame_depth_in_prologue(const struct code_blob *blob, uintptr_t code_start, uintptr_t pc) {
+static int depth_in_prologue(const struct code_blob *blob, uintptr_t code_start, uintptr_t pc) {
     for (uintptr_t at = pc - 1; at >= code_start && at > blob->start && pc - at < MAX_PROLOGUE_BYTES; at--) {
         if (CODE_IS(blob, at, "\x48\x83\xec") || CODE_IS(blob, at, "\x48\x81\xec"))
             return blob->frame_size - WORD;
     }
-    bool saved_rbp = load_byte(pc - 1) == PUSH_RBP || CODE_IS(blob, pc - 4, "\x55" MOV_RBP_RSP);
+    bool saved_rbp = load_byte(pc - 1) == PUSH_RBP || CODE_IS(blob, pc - 4, FRAME_SETUP);
     return saved_rbp ? WORD : 0;
 }
 
-uintptr_t end_of_stub_prologue(const struct code_blob *blob, uintptr_t code_start) {
-    /* sub rsp, size; mov [rsp + size - 8], rbp */
-    bool matches = code_start > blob->start && code_start < blob->end && CODE_IS(blob, code_start, "\x48\x81\xec") &&
-                   CODE_IS(blob, code_start + 7, "\x48\x89\x6c\x24");
-    return matches ? code_start + 12 : 0;
+int frame_depth_by_size(const struct hotspot_layout *layout, const struct code_blob *blob, uintptr_t pc) {
+    uintptr_t code = code_blob_code_start(layout, blob);
+    uintptr_t body = code_blob_body_start(layout, blob);
+    /* A stub that C2 compiled begins with sub rsp, size; mov [rsp + size - 8], rbp. */
+    if (body == 0 && code > blob->start && code < blob->end && CODE_IS(blob, code, "\x48\x81\xec") &&
+        CODE_IS(blob, code + 7, "\x48\x89\x6c\x24"))
+        body = code + 12;
+    if (body == 0 || blob->frame_size == 0)
+        return -1;
+    return pc < body ? depth_in_prologue(blob, code, pc) : blob->frame_size - WORD + pushed_bytes_at(blob, pc);
 }
 
 uintptr_t arch_find_frame_setup(uintptr_t start, uintptr_t end) {
-    for (uintptr_t at = start; at < end; at++) {
-        if (bytes_match(at, end, "\x55" MOV_RBP_RSP, 4))
-            return at;
-    }
-    return 0;
+    return (uintptr_t)memmem((const void *)start, end - start, FRAME_SETUP, sizeof FRAME_SETUP - 1);
 }

@@ -18,13 +18,10 @@ bool play_return(const struct java_walk *walk, const struct code_blob *blob, con
 
 /*
  * How many bytes lie between the stack pointer and the return address, or -1 if the code does not show it: at the first
- * or last instructions of any code, and in the prologue of code with a frame size.
+ * or last instructions of any code, and anywhere in code with a frame size.
  */
 int frame_depth_at_edge(const struct code_blob *blob, uintptr_t pc);
-int frame_depth_in_prologue(const struct code_blob *blob, uintptr_t code_start, uintptr_t pc);
-
-/* Where the prologue of a stub that C2 compiled ends, or 0 for other code. */
-uintptr_t end_of_stub_prologue(const struct code_blob *blob, uintptr_t code_start);
+int frame_depth_by_size(const struct hotspot_layout *layout, const struct code_blob *blob, uintptr_t pc);
 
 /*
  * Slow paths push arguments and save registers beyond the frame size, and HotSpot records none of it. The code that

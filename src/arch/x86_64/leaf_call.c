@@ -17,7 +17,7 @@ uintptr_t arch_walk_from_leaf_call(struct java_walk *walk, const ucontext_t *con
     struct registers registers = context_registers(context);
     const struct registers *at = &registers;
     uintptr_t fp = at->value[RBP];
-    for (int i = 0; i < MAX_NATIVE_FRAMES && walk_can_read(walk, fp) && !walk_is_entry_frame(walk, fp); i++) {
+    for (int i = 0; i < MAX_NATIVE_FRAMES && walk_can_read(walk, fp) && walk_call_wrapper(walk, fp) == 0; i++) {
         uintptr_t link = load_word(fp);
         uintptr_t slot = slot_at(fp, SLOT_RETURN);
         if (returns_from_native_call(walk, slot)) {

@@ -10,7 +10,6 @@ const struct native_abi arch_abi = {
     .pc = UNW_X86_64_RIP,
     .last_register = UNW_X86_64_RIP,
     .red_zone = 128,
-    .address_bits = 47,
     .entry_code_size = 42,
     .frameless = {RULE_CALL, .sp = {8, BASE_SP}, .pc = {0, BASE_SP, true}, .fp = {0, BASE_FP},
                   .spare = {0, BASE_SPARE}},

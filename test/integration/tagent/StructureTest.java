@@ -26,7 +26,7 @@ class StructureTest {
 
     /** System calls, memory functions and reads of thread-local state. The rest come from the compiler, or are data. */
     private static final Set<String> SAFE_IN_A_HANDLER = Set.of("clock_gettime", "prctl", "syscall", "getpid", "process_vm_readv", "memcpy", "memmove", "memset",
-            "memcmp", "strnlen", "pthread_getspecific", "pthread_self", "__errno_location", "__stack_chk_fail", "__memcpy_chk",
+            "memcmp", "memmem", "strnlen", "pthread_getspecific", "pthread_self", "__errno_location", "__stack_chk_fail", "__memcpy_chk",
             "_GLOBAL_OFFSET_TABLE_", "counter_values", "event_types");
 
     private static List<Path> files(Path folder, String ending) throws IOException {
@@ -73,7 +73,7 @@ class StructureTest {
             Pattern.compile("#include \"(.*)\\.h\"").matcher(Files.readString(file)).results().forEach(include -> used.add(include.group(1)));
             used.remove(module);
         }
-        assertTrue(includes.get("signal/top_frame").contains("signal/java_walk"));
+        assertTrue(includes.get("signal/stack_capture").contains("signal/java_walk"));
         for (int before = 0; before != includes.size(); ) {
             before = includes.size();
             includes.values().forEach(used -> used.retainAll(includes.keySet()));
