@@ -27,6 +27,9 @@
 #define ARRAY_BYTES(array) ((array)->count * sizeof *(array)->items)
 #define ARRAY_FREE(array) (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
+/* Declares a zeroed `struct type` that `type_free` frees when its block is left. */
+#define LOCAL(type, name) struct type name __attribute__((cleanup(type##_free))) = {0}
+
 /* `items` is the address of the pointer to the items. */
 bool array_grow(void *items, size_t *capacity, size_t total, size_t item_size);
 bool array_copy(void *items, size_t *count, size_t *capacity, const void *from, size_t from_count, size_t item_size);

@@ -66,6 +66,10 @@ bool text_is_among(const char *word, const char *words);
 struct text text_trim(struct text text);
 char *text_trim_in_place(char *string);
 
+static inline void text_append(struct buffer *out, struct text text) {
+    buffer_append(out, text.bytes, text.length);
+}
+
 void text_append_utf16(struct buffer *out, const uint16_t *units, size_t count);
 void text_append_latin1(struct buffer *out, const uint8_t *bytes, size_t count);
 

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/glob.h"
+#include "profile/marker.h"
 
 int32_t collapsed_cut_tid(struct text *name) {
     size_t start = name->length;
@@ -21,15 +22,15 @@ int32_t collapsed_cut_tid(struct text *name) {
 }
 
 bool collapsed_is_marker(struct text name) {
-    /* tagent's and async-profiler's. OutputOptionsTest notices when one of tagent's is missing. */
-    static const char *const markers[] = {
-        "GC_active",      "break_*",       "broken_stack",     "collector_behind", "deoptimization",
-        "filtered",       "foreign_stack", "freed_code",       "frozen_frames",    "memlimit reached",
-        "no_Java_frame",  "no_class_load", "no_frames",        "not_walkable*",    "safepoint",
-        "signal_blocked", "skipped",       "stack_not_taken",  "stale_jmethodID",  "storage_overflow",
-        "thread_exit",    "truncated",     "unexpected_state", "unknown",          "unknown_*",
-        "vdso",
-    };
+    for (enum marker marker = 0; marker < MARKER_COUNT; marker++) {
+        struct text frame = text_of(marker_name(marker));
+        if (text_equals(name, (struct text){frame.bytes + 1, frame.length - 2}))
+            return true;
+    }
+    /* Those of async-profiler, and the kernel's code. */
+    static const char *const markers[] = {"break_*",          "no_Java_frame",   "not_walkable*",
+                                          "skipped",          "stale_jmethodID", "storage_overflow",
+                                          "unexpected_state", "unknown_*",       "vdso"};
     for (size_t i = 0; i < COUNT_OF(markers); i++)
         if (glob_matches(text_of(markers[i]), name, false))
             return true;

@@ -1,8 +1,8 @@
-#include "output/collapsed.h"
-
+/* The collapsed format: one stack a line. */
 #include <inttypes.h>
 
 #include "formats/collapsed.h"
+#include "output/writers.h"
 #include "profile/traces.h"
 
 static void append_thread(struct buffer *out, const struct view *view, const struct view_name *name) {
@@ -31,56 +31,47 @@ static void append_frame(struct buffer *out, struct text text, bool is_java) {
     text_append_escaped(out, text, ";");
 }
 
-/* Frames recur on many lines, so each is escaped once. */
-struct escaped_frames {
-    struct buffer bytes;
-    struct extent {
-        size_t start;
-        size_t length;
-    } * by_text;
+/* Frames recur on many lines, so each is escaped once. This is where it lies among the escaped bytes. */
+struct extent {
+    size_t start;
+    size_t length;
 };
 
-static bool escape_frames(struct escaped_frames *escaped, const struct view *view) {
-    escaped->by_text = calloc(interner_count(&view->texts), sizeof *escaped->by_text);
-    if (!escaped->by_text)
-        return false;
+static void escape_frames(const struct view *view, struct buffer *escaped, struct extent *by_text) {
     for (uint32_t frame = 0; frame < interner_count(&view->profile->frames); frame++) {
-        struct extent *extent = &escaped->by_text[view->frame_texts[frame]];
+        struct extent *extent = &by_text[view->frame_texts[frame]];
         if (extent->length > 0)
             continue;
         uint32_t kind = profile_function(view->profile, profile_frame(view->profile, frame)->function)->kind;
-        extent->start = escaped->bytes.length;
-        append_frame(&escaped->bytes, view_text(view, view->frame_texts[frame]), kind == FUNCTION_JAVA);
-        extent->length = escaped->bytes.length - extent->start;
+        extent->start = escaped->length;
+        append_frame(escaped, view_text(view, view->frame_texts[frame]), kind == FUNCTION_JAVA);
+        extent->length = escaped->length - extent->start;
     }
-    return !escaped->bytes.failed;
 }
 
-static void append_line(struct buffer *out, const struct view *view, const struct trace *trace,
-                        const struct escaped_frames *escaped) {
+static void append_line(struct buffer *out, const struct view *view, const struct trace *trace, const char *escaped,
+                        const struct extent *by_text) {
     if (trace->name != NO_ID)
         append_thread(out, view, &view->names.items[trace->name]);
     else if (trace->depth == 0)
         buffer_append_string(out, marker_name(MARKER_NO_FRAMES));
     for (size_t i = 0; i < trace->depth; i++) {
-        struct extent extent = escaped->by_text[trace->frames[i]];
+        struct extent extent = by_text[trace->frames[i]];
         if (i > 0 || trace->name != NO_ID)
             buffer_append_byte(out, ';');
-        buffer_append(out, buffer_string(&escaped->bytes) + extent.start, extent.length);
+        buffer_append(out, escaped + extent.start, extent.length);
     }
     buffer_printf(out, " %" PRIu64 "\n", view_value(view, trace->sum));
 }
 
-bool collapsed_write(const struct view *view, struct buffer *out) {
-    struct traces traces;
-    struct escaped_frames escaped = {0};
-    bool ok = traces_collect(&traces, view);
-    if (ok)
-        ok = escape_frames(&escaped, view);
-    for (size_t i = 0; ok && i < traces.list.count; i++)
-        append_line(out, view, &traces.list.items[i], &escaped);
-    traces_free(&traces);
-    buffer_free(&escaped.bytes);
-    free(escaped.by_text);
-    return ok;
+void collapsed_write(struct view *view, struct buffer *out) {
+    LOCAL(traces, traces);
+    LOCAL_BUFFER(escaped);
+    struct extent *by_text = calloc(interner_count(&view->texts), sizeof *by_text);
+    if (by_text)
+        escape_frames(view, &escaped, by_text);
+    out->failed |= !traces_collect(&traces, view, TRACES_BY_TEXT) || !by_text || escaped.failed;
+    for (size_t i = 0; by_text && !out->failed && i < traces.list.count; i++)
+        append_line(out, view, &traces.list.items[i], buffer_string(&escaped), by_text);
+    free(by_text);
 }

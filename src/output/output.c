@@ -3,12 +3,16 @@
 #include <stdio.h>
 
 #include "base/log.h"
-#include "output/collapsed.h"
-#include "output/firefox/firefox.h"
-#include "output/html/html.h"
 #include "output/jfr/writer.h"
-#include "output/summary/summary.h"
+#include "output/writers.h"
 #include "profile/naming.h"
+
+static void (*const writers[])(struct view *, struct buffer *) = {
+    [FORMAT_COLLAPSED] = collapsed_write,
+    [FORMAT_SUMMARY] = summary_write,
+    [FORMAT_HTML] = html_write,
+    [FORMAT_FIREFOX] = firefox_write,
+};
 
 struct event_names {
     char text[16 * EVENT_COUNT];
@@ -78,21 +82,6 @@ static bool pick_events(struct profile *profile, const struct event_set *wanted,
     return true;
 }
 
-/* False when memory ran out. */
-static bool write_view(struct view *view, struct buffer *out) {
-    switch (options_format(view->options)) {
-    case FORMAT_SUMMARY:
-        return summary_write(view, out);
-    case FORMAT_HTML:
-        html_write(view, out);
-        return true;
-    case FORMAT_FIREFOX:
-        return firefox_write(view, out);
-    default:
-        return collapsed_write(view, out);
-    }
-}
-
 bool output_render(struct profile *profile, const struct options *options, struct buffer *out, struct error *error) {
     enum format format = options_format(options);
     bool has_times = event_set_count(&profile->info.events) > 0 || profile->timeline.points.count > 0;
@@ -110,9 +99,9 @@ bool output_render(struct profile *profile, const struct options *options, struc
         log_warn("no group matched a name: a rule is REGEX or REGEX=>TEMPLATE, and letter case counts");
     tell_of_omitted_events(options, &profile->info.events);
     timeline_sort(&profile->timeline);
-    bool written = write_view(&view, out);
+    writers[format](&view, out);
     view_close(&view);
-    if (!written || out->failed)
+    if (out->failed)
         return error_no_memory(error);
     return true;
 }

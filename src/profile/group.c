@@ -1,5 +1,6 @@
 #include "profile/group.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 #include "base/array.h"
@@ -9,25 +10,14 @@ enum {
     MAX_REFERENCES = 16, /* bounds how much longer a name can get */
 };
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
+/* Unlike isdigit and isxdigit, isalnum would follow the program's locale. */
+static int is_alphanumeric(int c) {
+    return isascii(c) && isalnum(c);
 }
 
-static bool is_letter_up_to(char c, char last) {
-    return (c | 0x20) >= 'a' && (c | 0x20) <= last;
-}
-
-static bool is_alphanumeric(char c) {
-    return is_digit(c) || is_letter_up_to(c, 'z');
-}
-
-static bool is_hex(char c) {
-    return is_digit(c) || is_letter_up_to(c, 'f');
-}
-
-static size_t run_length(struct text text, bool (*belongs)(char)) {
+static size_t run_length(struct text text, int (*belongs)(int)) {
     size_t length = 0;
-    while (length < text.length && belongs(text.bytes[length]))
+    while (length < text.length && belongs((uint8_t)text.bytes[length]))
         length++;
     return length;
 }
@@ -35,7 +25,7 @@ static size_t run_length(struct text text, bool (*belongs)(char)) {
 static size_t uuid_length(struct text text) {
     static const char shape[] = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
     for (size_t i = 0; shape[i]; i++)
-        if (i == text.length || (shape[i] == '-' ? text.bytes[i] != '-' : !is_hex(text.bytes[i])))
+        if (i == text.length || (shape[i] == '-' ? text.bytes[i] != '-' : !isxdigit((uint8_t)text.bytes[i])))
             return 0;
     return sizeof shape - 1;
 }
@@ -44,11 +34,11 @@ static size_t uuid_length(struct text text) {
 static bool is_hex_id(struct text word) {
     bool has_prefix = word.length > 2 && strncasecmp(word.bytes, "0x", 2) == 0;
     struct text digits = text_from(word, has_prefix ? 2 : 0);
-    if (run_length(digits, is_hex) < digits.length)
+    if (run_length(digits, isxdigit) < digits.length)
         return false;
     bool has_digit = false;
     for (size_t i = 0; i < digits.length; i++)
-        has_digit |= is_digit(digits.bytes[i]);
+        has_digit |= isdigit((uint8_t)digits.bytes[i]) != 0;
     return has_prefix || word.length >= (has_digit ? 6 : 8);
 }
 
@@ -58,9 +48,9 @@ static bool is_part_of_hotspot(struct text word) {
 
 static void append_without_numbers(struct text word, struct buffer *out) {
     for (size_t i = 0; i < word.length; i++) {
-        if (!is_digit(word.bytes[i]))
+        if (!isdigit((uint8_t)word.bytes[i]))
             buffer_append_byte(out, word.bytes[i]);
-        else if (i == 0 || !is_digit(word.bytes[i - 1]))
+        else if (i == 0 || !isdigit((uint8_t)word.bytes[i - 1]))
             buffer_append_byte(out, '*');
     }
 }
@@ -74,7 +64,7 @@ static bool fold_ids(struct text name, struct buffer *out) {
         if (uuid || is_hex_id(word))
             buffer_append_byte(out, '*');
         else if (is_part_of_hotspot(word))
-            buffer_append(out, word.bytes, word.length);
+            text_append(out, word);
         else
             append_without_numbers(word, out);
         rest = text_from(rest, word.length);
@@ -90,12 +80,12 @@ static int next_in_template(struct text template, size_t *at) {
     struct text rest = text_from(template, (*at)++);
     if (rest.length < 2 || rest.bytes[0] != '$')
         return -1;
-    if (rest.length >= 4 && rest.bytes[1] == '{' && is_digit(rest.bytes[2]) && rest.bytes[3] == '}') {
+    if (rest.length >= 4 && rest.bytes[1] == '{' && isdigit((uint8_t)rest.bytes[2]) && rest.bytes[3] == '}') {
         *at += 3;
         return rest.bytes[2] - '0';
     }
-    *at += rest.bytes[1] == '$' || is_digit(rest.bytes[1]);
-    return is_digit(rest.bytes[1]) ? rest.bytes[1] - '0' : -1;
+    *at += rest.bytes[1] == '$' || isdigit((uint8_t)rest.bytes[1]);
+    return isdigit((uint8_t)rest.bytes[1]) ? rest.bytes[1] - '0' : -1;
 }
 
 static bool check_template(const struct group *group, struct error *error) {
@@ -104,7 +94,7 @@ static bool check_template(const struct group *group, struct error *error) {
         return error_set(error, STATUS_BAD_OPTION, "the name after => must have 1 to %d bytes", MAX_TEMPLATE_LENGTH);
     int references = 0;
     for (size_t at = 0; at < template.length;) {
-        if (template.bytes[at] == '\\' && at + 1 < template.length && is_digit(template.bytes[at + 1]))
+        if (template.bytes[at] == '\\' && at + 1 < template.length && isdigit((uint8_t) template.bytes[at + 1]))
             return error_set(error, STATUS_BAD_OPTION, "write $%c, not \\%c", template.bytes[at + 1],
                              template.bytes[at + 1]);
         int number = next_in_template(template, &at);
@@ -152,11 +142,6 @@ void group_free(struct group *group) {
     group->regex = NULL;
 }
 
-static void append_capture(struct text capture, struct buffer *out) {
-    if (capture.bytes)
-        buffer_append(out, capture.bytes, capture.length);
-}
-
 bool group_apply(const struct group *group, struct text name, struct buffer *out) {
     if (!group->regex)
         return fold_ids(name, out);
@@ -168,14 +153,14 @@ bool group_apply(const struct group *group, struct text name, struct buffer *out
         if (number < 0)
             buffer_append_byte(out, group->template.bytes[at - 1]);
         else
-            append_capture(match.groups[number], out);
+            text_append(out, match.groups[number]);
     }
     if (group->template.length == 0) {
         int count = regex_group_count(group->regex);
         int number = MIN(count, 1);
         while (number < count && !match.groups[number].bytes)
             number++;
-        append_capture(match.groups[number], out);
+        text_append(out, match.groups[number]);
     }
     return true;
 }

@@ -14,11 +14,12 @@ struct naming *naming_new(const struct options *options, struct error *error) {
     struct naming *naming = calloc(1, sizeof *naming);
     if (!naming) {
         (void)error_no_memory(error);
-    } else if (rules_load(&naming->rules, options, error)) {
-        naming->notid = options->notid;
-        return naming;
+        return NULL;
     }
-    free(naming);
+    naming->notid = options->notid;
+    if (rules_load(&naming->rules, options, error))
+        return naming;
+    naming_free(naming);
     return NULL;
 }
 
@@ -48,7 +49,7 @@ static bool derive(struct naming *naming, const struct profile *profile, uint32_
         return true;
     buffer_clear(&naming->derived);
     buffer_append_string(&naming->derived, DERIVED_MARK);
-    buffer_append(&naming->derived, text.bytes, text.length);
+    text_append(&naming->derived, text);
     shown->text = shown->ungrouped = text_of_buffer(&naming->derived);
     shown->origin = ORIGIN_DERIVED;
     return !naming->derived.failed;
@@ -80,16 +81,13 @@ bool naming_group(struct naming *naming, struct text *name) {
 bool naming_show(struct naming *naming, const struct profile *profile, uint32_t label, struct shown_name *shown) {
     const struct label *record = profile_label(profile, label);
     struct text name = profile_text(profile, record->name);
-    int32_t tid = naming->notid || record->is_virtual ? 0 : profile->threads.items[record->thread].tid;
+    int32_t tid =
+        naming->notid || record->is_virtual || record->is_grouped ? 0 : profile->threads.items[record->thread].tid;
     *shown = (struct shown_name){name, name, tid, (enum name_origin)record->origin, record->is_grouped};
-    if (record->is_grouped) {
-        shown->tid = 0;
+    /* A placeholder reports that a name is missing, which no group may hide. */
+    if (record->is_grouped || record->origin == ORIGIN_PLACEHOLDER)
         return true;
-    }
     if (record->origin == ORIGIN_INHERITED && !derive(naming, profile, label, shown))
         return false;
-    /* A placeholder reports that a name is missing, which no group may hide. */
-    if (record->origin == ORIGIN_PLACEHOLDER)
-        return true;
     return apply_groups(naming, shown);
 }

@@ -63,6 +63,11 @@ struct profile *profile_new(size_t memory_limit) {
     return profile;
 }
 
+struct text profile_program(const struct profile *profile) {
+    struct text command = text_of(profile->info.java_command ? profile->info.java_command : "");
+    return text_cut(&command, ' ');
+}
+
 struct profile *profile_copy(const struct profile *profile) {
     struct profile *copy = calloc(1, sizeof *copy);
     if (!copy)
@@ -174,10 +179,10 @@ void profile_add_sample(struct profile *profile, struct sample *sample) {
     }
     if (tally == NO_ID) {
         sample->key.label = PROFILE_OVERFLOW;
+        sample->key.detail = tally_state(&sample->key); /* the placeholder has tallies for no other details */
         tally = intern_tally(profile, &sample->key, false);
     }
-    profile->tally_sums.items[tally].count += sample->count;
-    profile->tally_sums.items[tally].value += sample->value;
+    tally_sum_add(&profile->tally_sums.items[tally], (struct tally_sum){sample->count, sample->value});
     if (sample->time != 0)
         timeline_add(&profile->timeline, sample->time, tally, sample->count);
 }

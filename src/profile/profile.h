@@ -167,6 +167,9 @@ struct profile *profile_new(size_t memory_limit);
 struct profile *profile_copy(const struct profile *profile);
 void profile_free(struct profile *profile);
 
+/* The main class or the jar, which may be empty. The arguments stay out of reports, since they can hold passwords. */
+struct text profile_program(const struct profile *profile);
+
 /* What counts against the memory limit: all but the timeline and the spans, which have limits of their own. */
 size_t profile_bytes(const struct profile *profile);
 

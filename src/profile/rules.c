@@ -121,11 +121,10 @@ static bool parse_file(struct rules *rules, const char *path, struct text rest, 
     return true;
 }
 
-static bool load(struct rules *rules, const struct options *options, struct error *error) {
+bool rules_load(struct rules *rules, const struct options *options, struct error *error) {
     for (int i = 0; i < options->group.count; i++)
         buffer_append(&rules->source, options->group.items[i], strlen(options->group.items[i]) + 1);
-    if (options->rules_text.length > 0)
-        buffer_append(&rules->source, options->rules_text.bytes, options->rules_text.length);
+    buffer_append(&rules->source, options->rules_text.bytes, options->rules_text.length);
     if (rules->source.failed)
         return error_no_memory(error);
     struct text rest = text_of_buffer(&rules->source);
@@ -135,14 +134,6 @@ static bool load(struct rules *rules, const struct options *options, struct erro
     if (!parse_file(rules, options->rules, rest, error))
         return false;
     return parse_file(rules, "shipped.rules", (struct text){shipped_rules, EMBEDDED_SIZE(shipped_rules)}, error);
-}
-
-bool rules_load(struct rules *rules, const struct options *options, struct error *error) {
-    *rules = (struct rules){0};
-    if (load(rules, options, error))
-        return true;
-    rules_free(rules);
-    return false;
 }
 
 void rules_free(struct rules *rules) {

@@ -27,6 +27,6 @@ struct rules {
     struct buffer source;
 };
 
-/* Nothing needs freeing after a failure. */
+/* Fills zeroed rules, which need freeing also after a failure. */
 bool rules_load(struct rules *rules, const struct options *options, struct error *error);
 void rules_free(struct rules *rules);

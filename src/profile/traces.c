@@ -21,6 +21,14 @@ static int compare_traces(const void *left, const void *right, void *view) {
     return (a->depth > b->depth) - (a->depth < b->depth);
 }
 
+static int compare_weights(const void *left, const void *right, void *view) {
+    const struct trace *a = left;
+    const struct trace *b = right;
+    if (a->sum.value != b->sum.value)
+        return a->sum.value > b->sum.value ? -1 : 1;
+    return compare_traces(a, b, view);
+}
+
 /* A key is the name followed by the frames. */
 static void build_key(struct buffer *key, const struct view *view, uint32_t tally) {
     uint32_t name = view_name_of_tally(view, tally);
@@ -33,29 +41,19 @@ static void build_key(struct buffer *key, const struct view *view, uint32_t tall
         buffer_append(key, &view->frame_texts[stack.frames[i]], sizeof *view->frame_texts);
 }
 
-static bool add_tally(struct traces *traces, const struct buffer *key, struct tally_sum sum) {
-    uint32_t id = interner_add(&traces->keys, buffer_string(key), key->length);
-    if (key->failed || id == NO_ID)
-        return false;
-    if (id == traces->list.count && !ARRAY_PUSH(&traces->list, (struct trace){0}))
-        return false;
-    tally_sum_add(&traces->list.items[id].sum, sum);
-    return true;
-}
-
-bool traces_collect(struct traces *traces, const struct view *view) {
-    *traces = (struct traces){0};
-    struct buffer key = {0};
-    bool ok = true;
-    for (uint32_t tally = 0; ok && tally < interner_count(&view->profile->tallies); tally++) {
-        if (view->kept[tally]) {
-            build_key(&key, view, tally);
-            ok = add_tally(traces, &key, view->profile->tally_sums.items[tally]);
-        }
+bool traces_collect(struct traces *traces, const struct view *view, enum traces_order order) {
+    LOCAL_BUFFER(key);
+    for (uint32_t tally = 0; tally < interner_count(&view->profile->tallies); tally++) {
+        if (!view_keeps(view, tally))
+            continue;
+        build_key(&key, view, tally);
+        uint32_t id = interner_add(&traces->keys, buffer_string(&key), key.length);
+        if (key.failed || id == NO_ID)
+            return false;
+        if (id == traces->list.count && !ARRAY_PUSH(&traces->list, (struct trace){0}))
+            return false;
+        tally_sum_add(&traces->list.items[id].sum, view->profile->tally_sums.items[tally]);
     }
-    buffer_free(&key);
-    if (!ok || traces->list.count == 0)
-        return ok;
     for (uint32_t id = 0; id < traces->list.count; id++) {
         const uint32_t *words = interner_record(&traces->keys, id);
         struct trace *trace = &traces->list.items[id];
@@ -63,7 +61,9 @@ bool traces_collect(struct traces *traces, const struct view *view) {
         trace->frames = words + 1;
         trace->depth = interner_text(&traces->keys, id).length / sizeof *words - 1;
     }
-    qsort_r(traces->list.items, traces->list.count, sizeof *traces->list.items, compare_traces, (void *)view);
+    if (traces->list.count > 0)
+        qsort_r(traces->list.items, traces->list.count, sizeof *traces->list.items,
+                order == TRACES_BY_WEIGHT ? compare_weights : compare_traces, (void *)view);
     return true;
 }
 

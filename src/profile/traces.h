@@ -13,11 +13,16 @@ struct trace {
     struct tally_sum sum;
 };
 
+enum traces_order {
+    TRACES_BY_TEXT,   /* by name, tid and frames, so that the order does not depend on the order of samples */
+    TRACES_BY_WEIGHT, /* the heaviest first, and then by text */
+};
+
 struct traces {
-    ARRAY(struct trace) list; /* by name, tid and frames, so that the order does not depend on the order of samples */
+    ARRAY(struct trace) list;
     struct interner keys;
 };
 
-/* Names count when the options have `threads`. False when memory ran out; the traces need freeing either way. */
-bool traces_collect(struct traces *traces, const struct view *view);
+/* Fills zeroed traces. Names count when the options have `threads`. False when memory ran out. */
+bool traces_collect(struct traces *traces, const struct view *view, enum traces_order order);
 void traces_free(struct traces *traces);

@@ -19,17 +19,13 @@ struct builder {
     struct map name_of_key;
     uint8_t *label_matches;
     uint8_t *frame_matches;
+    bool failed; /* memory ran out, so some ids of texts are not valid */
 };
 
-static bool add_text(struct view *view, struct text text, uint32_t *id) {
-    *id = interner_add(&view->texts, text.bytes, text.length);
-    return *id != NO_ID;
-}
-
-static bool add_built_text(struct builder *builder, uint32_t *id) {
-    if (builder->text.failed)
-        return false;
-    return add_text(builder->view, text_of_buffer(&builder->text), id);
+static uint32_t add_text(struct builder *builder, struct text text) {
+    uint32_t id = interner_add(&builder->view->texts, text.bytes, text.length);
+    builder->failed |= id == NO_ID || builder->text.failed;
+    return id;
 }
 
 static bool any_matches(const struct option_list *patterns, struct text text) {
@@ -47,15 +43,17 @@ static uint8_t matches(const struct options *options, struct text text) {
 static bool add_label(struct builder *builder, uint32_t label) {
     struct view *view = builder->view;
     struct shown_name shown;
-    struct view_name name = {0};
     if (!naming_show(builder->naming, view->profile, label, &shown))
         return false;
-    if (!add_text(view, shown.text, &name.text) || !add_text(view, shown.ungrouped, &view->labels[label].ungrouped))
+    struct view_name name = {.text = add_text(builder, shown.text),
+                             .tid = shown.tid,
+                             .origin = shown.origin,
+                             .is_grouped = shown.is_grouped,
+                             .is_virtual = profile_label(view->profile, label)->is_virtual};
+    view->labels[label] =
+        (struct view_label){.ungrouped = add_text(builder, shown.ungrouped), .is_grouped = shown.is_grouped};
+    if (builder->failed)
         return false;
-    name.tid = shown.tid;
-    name.origin = shown.origin;
-    name.is_grouped = view->labels[label].is_grouped = shown.is_grouped;
-    name.is_virtual = profile_label(view->profile, label)->is_virtual;
 
     /* Lines without a thread must stay apart from the empty name, which no tid is needed for. */
     uint64_t key = (uint64_t)name.text << 32 | (view_name_is_absent(view, &name) ? UINT32_MAX : (uint32_t)name.tid);
@@ -73,28 +71,32 @@ static bool add_thread_texts(struct builder *builder) {
     const struct profile *profile = view->profile;
     for (size_t thread = 0; thread < profile->threads.count; thread++) {
         struct text name = profile_text(profile, profile->threads.items[thread].first_name);
-        if (!naming_group(builder->naming, &name) || !add_text(view, name, &view->thread_texts[thread]))
+        if (!naming_group(builder->naming, &name))
             return false;
+        view->thread_texts[thread] = add_text(builder, name);
     }
     for (uint32_t id = 0; id < interner_count(&profile->labels); id++) {
         const struct label *label = profile_label(profile, id);
         if (!label->is_virtual && label->name == profile->threads.items[label->thread].first_name)
             view->thread_texts[label->thread] = view->names.items[view->labels[id].name].text;
     }
-    return true;
+    return !builder->failed;
 }
 
-static bool add_frame(struct builder *builder, uint32_t frame) {
+static void add_frame_texts(struct builder *builder) {
     struct view *view = builder->view;
-    struct text annotation = frame_annotation(view->profile, frame, view->options);
-    view->frame_texts[frame] = view->function_texts[profile_frame(view->profile, frame)->function];
-    if (annotation.length == 0)
-        return true;
-    struct text function = view_text(view, view->frame_texts[frame]);
-    buffer_clear(&builder->text);
-    buffer_append(&builder->text, function.bytes, function.length);
-    buffer_append(&builder->text, annotation.bytes, annotation.length);
-    return add_built_text(builder, &view->frame_texts[frame]);
+    const struct profile *profile = view->profile;
+    for (uint32_t function = 0; function < interner_count(&profile->functions); function++) {
+        buffer_clear(&builder->text);
+        function_append_text(&builder->text, profile, function, view->options);
+        view->function_texts[function] = add_text(builder, text_of_buffer(&builder->text));
+    }
+    for (uint32_t frame = 0; !builder->failed && frame < interner_count(&profile->frames); frame++) {
+        buffer_clear(&builder->text);
+        text_append(&builder->text, view_text(view, view->function_texts[profile_frame(profile, frame)->function]));
+        text_append(&builder->text, frame_annotation(profile, frame, view->options));
+        view->frame_texts[frame] = add_text(builder, text_of_buffer(&builder->text));
+    }
 }
 
 static bool add_texts(struct builder *builder) {
@@ -109,15 +111,7 @@ static bool add_texts(struct builder *builder) {
         has_grouped |= view->labels[label].is_grouped;
     }
     view->groups_missed = has_names && !has_grouped && naming_has_groups(builder->naming);
-    for (uint32_t function = 0; function < interner_count(&profile->functions); function++) {
-        buffer_clear(&builder->text);
-        function_append_text(&builder->text, profile, function, view->options);
-        if (!add_built_text(builder, &view->function_texts[function]))
-            return false;
-    }
-    for (uint32_t frame = 0; frame < interner_count(&profile->frames); frame++)
-        if (!add_frame(builder, frame))
-            return false;
+    add_frame_texts(builder);
     return add_thread_texts(builder);
 }
 
@@ -155,28 +149,24 @@ static bool match_frame(struct builder *builder, uint32_t frame) {
     return true;
 }
 
-static bool match_patterns(struct builder *builder) {
+static bool apply_patterns(struct builder *builder) {
     const struct view *view = builder->view;
-    if (view->options->include.count + view->options->exclude.count == 0)
-        return true;
-    builder->label_matches = calloc(interner_count(&view->profile->labels) + 1, 1);
-    builder->frame_matches = calloc(interner_count(&view->profile->frames) + 1, 1);
+    const struct profile *profile = view->profile;
+    builder->label_matches = calloc(interner_count(&profile->labels), 1);
+    builder->frame_matches = calloc(interner_count(&profile->frames), 1);
     bool ok = builder->label_matches && builder->frame_matches;
-    for (uint32_t label = 0; ok && label < interner_count(&view->profile->labels); label++)
+    for (uint32_t label = 0; ok && label < interner_count(&profile->labels); label++)
         ok = match_label(builder, label);
-    for (uint32_t frame = 0; ok && frame < interner_count(&view->profile->frames); frame++)
+    for (uint32_t frame = 0; ok && frame < interner_count(&profile->frames); frame++)
         ok = match_frame(builder, frame);
+    for (uint32_t id = 0; ok && id < interner_count(&profile->tallies); id++) {
+        struct stack stack = profile_stack(profile, profile_tally(profile, id)->stack);
+        unsigned found = builder->label_matches[profile_tally(profile, id)->label];
+        for (size_t i = 0; i < stack.depth; i++)
+            found |= builder->frame_matches[stack.frames[i]];
+        view->is_left_out[id] = found & EXCLUDED || (!(found & INCLUDED) && view->options->include.count > 0);
+    }
     return ok;
-}
-
-static bool passes_patterns(const struct builder *builder, const struct tally_key *tally) {
-    if (!builder->label_matches)
-        return true;
-    struct stack stack = profile_stack(builder->view->profile, tally->stack);
-    unsigned found = builder->label_matches[tally->label];
-    for (size_t i = 0; i < stack.depth; i++)
-        found |= builder->frame_matches[stack.frames[i]];
-    return !(found & EXCLUDED) && (found & INCLUDED || builder->view->options->include.count == 0);
 }
 
 void view_show_event(struct view *view, enum event event) {
@@ -187,12 +177,10 @@ void view_show_event(struct view *view, enum event event) {
         view->names.items[i].total = (struct tally_sum){0};
     for (uint32_t id = 0; id < interner_count(&view->profile->tallies); id++) {
         struct tally_sum sum = view->profile->tally_sums.items[id];
-        bool is_of_event = sum.count > 0 && profile_tally(view->profile, id)->event == event;
-        view->kept[id] = is_of_event && view->passes[id];
-        if (view->kept[id]) {
+        if (view_keeps(view, id)) {
             tally_sum_add(&view->total, sum);
             tally_sum_add(&view->names.items[view_name_of_tally(view, id)].total, sum);
-        } else if (is_of_event) {
+        } else if (profile_tally(view->profile, id)->event == event) {
             view->left_out += sum.count;
         }
     }
@@ -205,15 +193,13 @@ static bool build(struct builder *builder) {
     view->thread_texts = calloc(profile->threads.count, sizeof *view->thread_texts);
     view->function_texts = calloc(interner_count(&profile->functions), sizeof *view->function_texts);
     view->frame_texts = calloc(interner_count(&profile->frames), sizeof *view->frame_texts);
-    view->passes = calloc(interner_count(&profile->tallies), sizeof *view->passes);
-    view->kept = calloc(interner_count(&profile->tallies), sizeof *view->kept);
-    if (!view->labels || !view->thread_texts || !view->function_texts || !view->frame_texts || !view->passes ||
-        !view->kept)
+    view->is_left_out = calloc(interner_count(&profile->tallies), sizeof *view->is_left_out);
+    if (!view->labels || !view->thread_texts || !view->function_texts || !view->frame_texts || !view->is_left_out)
         return false;
-    if (!add_texts(builder) || !match_patterns(builder))
+    if (!add_texts(builder))
         return false;
-    for (uint32_t id = 0; id < interner_count(&profile->tallies); id++)
-        view->passes[id] = passes_patterns(builder, profile_tally(profile, id));
+    if (view->options->include.count + view->options->exclude.count > 0 && !apply_patterns(builder))
+        return false;
 
     const struct event_set *events = &profile->info.events;
     view->events[view->event_count++] = events->main;
@@ -248,15 +234,14 @@ void view_close(struct view *view) {
     free(view->thread_texts);
     free(view->function_texts);
     free(view->frame_texts);
-    free(view->passes);
-    free(view->kept);
+    free(view->is_left_out);
     *view = (struct view){0};
 }
 
 void view_append_name(const struct view *view, uint32_t name, struct buffer *out) {
     const struct view_name *shown = &view->names.items[name];
     struct text text = view_text(view, shown->text);
-    buffer_append(out, text.bytes, text.length);
+    text_append(out, text);
     if (shown->tid != 0)
         buffer_printf(out, "%stid=%d", text.length > 0 ? " " : "", shown->tid);
 }

@@ -37,8 +37,7 @@ struct view {
     uint32_t *thread_texts;    /* by thread id: its first name, after derived labels and groups */
     uint32_t *function_texts;  /* by function id: under simple, dot, sig, norm and lib */
     uint32_t *frame_texts;     /* by frame id: the same, with the mark of `ann` */
-    bool *passes;              /* by tally id: include and exclude let it through */
-    bool *kept;                /* by tally id: has samples, is of the event and passes include and exclude */
+    bool *is_left_out;         /* by tally id: by include or exclude */
     struct tally_sum total;    /* of the kept tallies */
     uint64_t left_out;         /* samples of the event that include and exclude removed */
     bool groups_missed;        /* there are names and groups, and none matched */
@@ -48,11 +47,17 @@ struct view {
 bool view_open(struct view *view, const struct profile *profile, const struct options *options, struct error *error);
 void view_close(struct view *view);
 
-/* Changes `kept`, `left_out` and the totals. */
+/* Changes which tallies are kept, `left_out` and the totals. */
 void view_show_event(struct view *view, enum event event);
 
 static inline struct text view_text(const struct view *view, uint32_t id) {
     return interner_text(&view->texts, id);
+}
+
+/* Whether the tally has samples, is of the event, and passes include and exclude. */
+static inline bool view_keeps(const struct view *view, uint32_t tally) {
+    return view->profile->tally_sums.items[tally].count > 0 && !view->is_left_out[tally] &&
+           profile_tally(view->profile, tally)->event == view->event;
 }
 
 static inline struct event_setting view_setting(const struct view *view) {

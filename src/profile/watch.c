@@ -1,7 +1,7 @@
 #include "profile/watch.h"
 
 static void forget_ids(struct watch *watch) {
-    map_free(&watch->frames);
+    map_free(&watch->stacks);
     map_free(&watch->labels);
 }
 
@@ -12,27 +12,14 @@ static void close_watch(struct watch *watch) {
 }
 
 /* The maps only save time, so a failure to add to them does no harm. */
-static uint32_t copy_frame(struct watch *watch, const struct profile *live, uint32_t id) {
-    const uint64_t *known = map_find(&watch->frames, id);
-    if (known || id == PROFILE_OVERFLOW)
-        return known ? (uint32_t)*known : id;
-    struct frame frame = *profile_frame(live, id);
-    const struct function *function = profile_function(live, frame.function);
-    frame.function = profile_add_function(watch->recent, function->kind, profile_text(live, function->holder),
-                                          profile_text(live, function->name), profile_text(live, function->signature));
-    uint32_t copy = profile_add_frame(watch->recent, frame);
+static uint32_t copy_stack(struct watch *watch, const struct profile *live, uint32_t id) {
+    const uint64_t *known = map_find(&watch->stacks, id);
+    if (known)
+        return (uint32_t)*known;
+    uint32_t copy = profile_import_stack(watch->recent, live, id);
     if (copy != PROFILE_OVERFLOW)
-        map_put(&watch->frames, id, copy);
+        map_put(&watch->stacks, id, copy);
     return copy;
-}
-
-static uint32_t copy_stack(struct watches *watches, struct watch *watch, const struct profile *live, uint32_t id) {
-    struct stack stack = profile_stack(live, id);
-    if (!ARRAY_RESERVE(&watches->stack, stack.depth + 1))
-        return PROFILE_OVERFLOW;
-    for (size_t i = 0; i < stack.depth; i++)
-        watches->stack.items[i] = copy_frame(watch, live, stack.frames[i]);
-    return profile_add_stack(watch->recent, watches->stack.items, stack.depth);
 }
 
 /* Each label gets a thread of its own, since a table of names does not tell threads apart. */
@@ -58,7 +45,7 @@ void watches_add(struct watches *watches, const struct profile *live, const stru
             continue;
         struct sample copy = *sample;
         copy.key.label = copy_label(watch, live, sample->key.label);
-        copy.key.stack = copy_stack(watches, watch, live, sample->key.stack);
+        copy.key.stack = copy_stack(watch, live, sample->key.stack);
         copy.time = 0;
         profile_add_sample(watch->recent, &copy);
     }
@@ -111,5 +98,4 @@ struct profile *watches_take(struct watches *watches, int64_t token, const struc
 void watches_free(struct watches *watches) {
     for (size_t i = 0; i < WATCH_MAX_COUNT; i++)
         close_watch(&watches->slots[i]);
-    ARRAY_FREE(&watches->stack);
 }

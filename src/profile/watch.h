@@ -19,13 +19,12 @@ enum {
 struct watch {
     int64_t token;
     struct profile *recent; /* NULL in a free slot */
-    struct map frames;      /* from the live profile's ids to those of `recent` */
+    struct map stacks;      /* from the live profile's ids to those of `recent` */
     struct map labels;
 };
 
 struct watches {
     struct watch slots[WATCH_MAX_COUNT];
-    ARRAY(uint32_t) stack;
 };
 
 /* After profile_add_sample. */

@@ -44,12 +44,11 @@ static void show_names(const struct options *options, struct text name) {
 bool fuzz_one(struct text input) {
     struct text name = text_cut(&input, '\n');
     struct options options = {.rules = "file", .rules_text = input};
-    struct rules rules;
+    LOCAL(rules, rules);
     struct error error;
     if (!rules_load(&rules, &options, &error))
         return refused(&error);
     check_matches(&rules, name);
-    rules_free(&rules);
     show_names(&options, name);
     return true;
 }

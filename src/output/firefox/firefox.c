@@ -1,5 +1,4 @@
-#include "output/firefox/firefox.h"
-
+/* The Firefox Profiler's processed format. */
 #include <stdio.h>
 
 #include "base/clock.h"
@@ -7,6 +6,7 @@
 #include "base/version.h"
 #include "output/firefox/tables.h"
 #include "output/json.h"
+#include "output/writers.h"
 
 enum {
     PROCESSED_VERSION = 60, /* the profiler upgrades older versions and refuses newer ones, so this stays put */
@@ -15,7 +15,7 @@ enum {
     VISIBLE_TRACKS = 20,
 };
 
-/* A real thread that has samples. Its points and spans are indexes into the profile's. */
+/* A real thread. Its points and spans are indexes into the profile's. */
 struct track {
     uint32_t thread;
     uint32_t reuse; /* how many earlier tracks have the same tid */
@@ -29,25 +29,20 @@ struct writer {
     const struct profile *profile;
     struct buffer *out;
     struct firefox_tables tables;
-    ARRAY(struct track) tracks;
+    struct track *tracks; /* by thread, until they are sorted */
+    size_t track_count;   /* of those that have samples, which are sorted to the front */
     uint32_t *stack_of_tally;
     int64_t origin; /* time 0: early enough for every thread's true start */
 };
 
-static uint32_t thread_of_tally(const struct profile *profile, uint32_t tally) {
-    return profile_label(profile, profile_tally(profile, tally)->label)->thread;
-}
-
-static struct track *add_track(struct writer *writer, struct map *track_of_thread, uint32_t thread) {
-    const uint64_t *known = map_find(track_of_thread, thread);
-    if (known)
-        return &writer->tracks.items[*known];
-    if (!map_put(track_of_thread, thread, writer->tracks.count) ||
-        !ARRAY_PUSH(&writer->tracks, (struct track){.thread = thread}))
-        return NULL;
-    int64_t start = writer->profile->threads.items[thread].start;
-    writer->origin = start > 0 ? MIN(writer->origin, start) : writer->origin;
-    return &writer->tracks.items[writer->tracks.count - 1];
+/* The profiler tells tracks apart by their tid, which the kernel reuses. */
+static bool begin_track(struct writer *writer, struct map *uses_of_tid, uint32_t id) {
+    const struct profile_thread *thread = &writer->profile->threads.items[id];
+    const uint64_t *uses = map_find(uses_of_tid, (uint32_t)thread->tid);
+    writer->tracks[id] = (struct track){.thread = id, .reuse = uses ? (uint32_t)*uses : 0};
+    writer->track_count++;
+    writer->origin = thread->start > 0 ? MIN(writer->origin, thread->start) : writer->origin;
+    return map_put(uses_of_tid, (uint32_t)thread->tid, writer->tracks[id].reuse + 1);
 }
 
 /* The CPU time that a point stands for. */
@@ -56,71 +51,48 @@ static uint64_t running_ns(const struct profile *profile, struct timeline_point 
     return tally_state(profile_tally(profile, point.tally)) == STATE_RUNNING ? sum.value / sum.count * point.count : 0;
 }
 
-static bool fill_tracks(struct writer *writer, struct map *track_of_thread, bool *label_is_kept) {
+static int compare_tracks(const void *left, const void *right) {
+    const struct track *a = left;
+    const struct track *b = right;
+    if (a->points.count == 0 || b->points.count == 0)
+        return (a->points.count == 0) - (b->points.count == 0);
+    if (a->running_ns != b->running_ns)
+        return a->running_ns > b->running_ns ? -1 : 1;
+    return (a->thread > b->thread) - (a->thread < b->thread);
+}
+
+static bool fill_tracks(struct writer *writer, bool *label_is_kept) {
     const struct profile *profile = writer->profile;
     for (uint32_t tally = 0; tally < interner_count(&profile->tallies); tally++) {
-        if (writer->view->kept[tally]) {
+        if (view_keeps(writer->view, tally)) {
             writer->stack_of_tally[tally] = firefox_add_stack(&writer->tables, writer->view, tally);
             label_is_kept[profile_tally(profile, tally)->label] = true;
         }
     }
+    LOCAL(map, uses_of_tid);
     for (uint32_t i = 0; i < profile->timeline.points.count; i++) {
         struct timeline_point point = profile->timeline.points.items[i];
-        if (!writer->view->kept[point.tally])
+        if (!view_keeps(writer->view, point.tally))
             continue;
-        struct track *track = add_track(writer, track_of_thread, thread_of_tally(profile, point.tally));
-        if (!track || !ARRAY_PUSH(&track->points, i))
+        uint32_t thread = profile_label(profile, profile_tally(profile, point.tally)->label)->thread;
+        struct track *track = &writer->tracks[thread];
+        if (track->points.count == 0 && !begin_track(writer, &uses_of_tid, thread))
+            return false;
+        if (!ARRAY_PUSH(&track->points, i))
             return false;
         track->running_ns += running_ns(profile, point);
         writer->origin = MIN(writer->origin, point.time);
     }
     for (uint32_t i = 0; i < profile->spans.count; i++) {
         uint32_t label = profile->spans.items[i].label;
-        const uint64_t *track = map_find(track_of_thread, profile_label(profile, label)->thread);
-        bool is_shown = track && *track < writer->tracks.count && label_is_kept[label];
-        if (is_shown && !ARRAY_PUSH(&writer->tracks.items[*track].spans, i))
+        struct track *track = &writer->tracks[profile_label(profile, label)->thread];
+        if (label_is_kept[label] && track->points.count > 0 && !ARRAY_PUSH(&track->spans, i))
             return false;
     }
+    qsort(writer->tracks, profile->threads.count, sizeof *writer->tracks, compare_tracks);
+    /* The profiler refuses a profile without threads, so that gets an empty track. */
+    writer->track_count = MAX(writer->track_count, 1);
     return true;
-}
-
-/* The profiler tells tracks apart by their tid, which the kernel reuses. */
-static bool number_reused_tids(struct writer *writer) {
-    struct map uses = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < writer->tracks.count; i++) {
-        struct track *track = &writer->tracks.items[i];
-        uint32_t tid = (uint32_t)writer->profile->threads.items[track->thread].tid;
-        const uint64_t *before = map_find(&uses, tid);
-        track->reuse = before ? (uint32_t)*before : 0;
-        ok = map_put(&uses, tid, track->reuse + 1);
-    }
-    map_free(&uses);
-    return ok;
-}
-
-static int compare_tracks(const void *left, const void *right) {
-    const struct track *a = left;
-    const struct track *b = right;
-    if (a->running_ns != b->running_ns)
-        return a->running_ns > b->running_ns ? -1 : 1;
-    return (a->thread > b->thread) - (a->thread < b->thread);
-}
-
-static bool collect_tracks(struct writer *writer) {
-    struct map track_of_thread = {0};
-    bool *label_is_kept = calloc(interner_count(&writer->profile->labels), sizeof *label_is_kept);
-    writer->stack_of_tally = calloc(interner_count(&writer->profile->tallies), sizeof *writer->stack_of_tally);
-    bool ok = label_is_kept && writer->stack_of_tally;
-    if (ok)
-        ok = fill_tracks(writer, &track_of_thread, label_is_kept);
-    if (ok)
-        ok = number_reused_tids(writer);
-    if (ok && writer->tracks.count > 0)
-        qsort(writer->tracks.items, writer->tracks.count, sizeof *writer->tracks.items, compare_tracks);
-    map_free(&track_of_thread);
-    free(label_is_kept);
-    return ok;
 }
 
 /* The format counts in milliseconds. These have whole microseconds. */
@@ -200,11 +172,9 @@ static void append_markers(struct writer *writer, const struct track *track) {
     json_end_object(out);
 }
 
-/* Only the main class: arguments can hold passwords. */
 static void append_program(const struct writer *writer, const char *key) {
-    const char *command = writer->profile->info.java_command;
-    struct text rest = text_of(command && command[0] ? command : "JVM");
-    json_text(writer->out, key, text_cut(&rest, ' '));
+    struct text program = profile_program(writer->profile);
+    json_text(writer->out, key, program.length > 0 ? program : text_of("JVM"));
 }
 
 static void append_track(struct writer *writer, const struct track *track) {
@@ -313,7 +283,7 @@ static void append_meta(const struct writer *writer) {
     append_time(writer, "profilingStartTime", info->start);
     append_time(writer, "profilingEndTime", info->end);
     json_begin_array(out, "initialVisibleThreads");
-    for (size_t i = 0; i < MIN(writer->tracks.count, VISIBLE_TRACKS); i++)
+    for (size_t i = 0; i < MIN(writer->track_count, VISIBLE_TRACKS); i++)
         json_integer(out, NULL, (int64_t)i);
     json_end_array(out);
     json_constant(out, "initialSelectedThreads", "[0]");
@@ -329,37 +299,39 @@ static void append_meta(const struct writer *writer) {
     json_end_object(out);
 }
 
-static bool append_profile(struct writer *writer) {
-    /* The profiler refuses a profile without threads. */
-    if (writer->tracks.count == 0 && !ARRAY_PUSH(&writer->tracks, (struct track){.thread = PROFILE_OVERFLOW}))
-        return false;
+static void append_profile(struct writer *writer) {
     struct buffer *out = writer->out;
     json_begin_object(out, NULL);
     append_meta(writer);
     json_new_line(out);
     json_constant(out, "libs", "[]");
     json_begin_array(out, "threads");
-    for (size_t i = 0; i < writer->tracks.count; i++)
-        append_track(writer, &writer->tracks.items[i]);
+    for (size_t i = 0; i < writer->track_count; i++)
+        append_track(writer, &writer->tracks[i]);
     json_end_array(out);
     json_new_line(out);
     firefox_append_tables(out, &writer->tables, writer->view);
     json_end_object(out);
     buffer_append_byte(out, '\n');
-    return !writer->tables.failed;
+    out->failed |= writer->tables.failed;
 }
 
-bool firefox_write(const struct view *view, struct buffer *out) {
-    struct writer writer = {.view = view, .profile = view->profile, .out = out, .origin = view->profile->info.start};
-    bool ok = collect_tracks(&writer);
-    if (ok)
-        ok = append_profile(&writer);
-    for (size_t i = 0; i < writer.tracks.count; i++) {
-        ARRAY_FREE(&writer.tracks.items[i].points);
-        ARRAY_FREE(&writer.tracks.items[i].spans);
+void firefox_write(struct view *view, struct buffer *out) {
+    const struct profile *profile = view->profile;
+    struct writer writer = {.view = view, .profile = profile, .out = out, .origin = profile->info.start};
+    writer.tracks = calloc(profile->threads.count, sizeof *writer.tracks);
+    writer.stack_of_tally = calloc(interner_count(&profile->tallies), sizeof *writer.stack_of_tally);
+    bool *label_is_kept = calloc(interner_count(&profile->labels), sizeof *label_is_kept);
+    if (writer.tracks && writer.stack_of_tally && label_is_kept && fill_tracks(&writer, label_is_kept))
+        append_profile(&writer);
+    else
+        out->failed = true;
+    for (size_t i = 0; writer.tracks && i < profile->threads.count; i++) {
+        ARRAY_FREE(&writer.tracks[i].points);
+        ARRAY_FREE(&writer.tracks[i].spans);
     }
-    ARRAY_FREE(&writer.tracks);
-    firefox_free_tables(&writer.tables);
+    free(writer.tracks);
     free(writer.stack_of_tally);
-    return ok;
+    free(label_is_kept);
+    firefox_free_tables(&writer.tables);
 }

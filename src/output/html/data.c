@@ -1,9 +1,9 @@
-#include "output/html/data.h"
-
+/* The profile as the JSON that the page reads. */
 #include "base/clock.h"
 #include "base/map.h"
 #include "base/version.h"
 #include "output/json.h"
+#include "output/writers.h"
 
 /* A frame in the page is its function times FRAME_CODES plus its type. */
 enum {
@@ -54,21 +54,13 @@ static int64_t page_time(const struct writer *writer, int64_t time) {
     return MAX(MIN(time, info->end) - info->start, 0) / NS_PER_US;
 }
 
-/* The main class or the jar's name. Arguments stay out of the page, since they may hold secrets. */
-static struct text program_of(const char *command) {
-    if (!command)
-        return text_of("");
-    size_t end = strcspn(command, " ");
-    const char *slash = memrchr(command, '/', end);
-    const char *start = slash ? slash + 1 : command;
-    return (struct text){start, (size_t)(command + end - start)};
-}
-
 static void put_recording(const struct writer *writer) {
     const struct profile_info *info = &writer->profile->info;
     struct buffer *out = writer->out;
     json_string(out, "version", TAGENT_VERSION);
-    json_text(out, "program", program_of(info->java_command));
+    struct text program = profile_program(writer->profile);
+    const char *slash = memrchr(program.bytes, '/', program.length);
+    json_text(out, "program", text_from(program, slash ? (size_t)(slash + 1 - program.bytes) : 0));
     json_string(out, "jvm", info->jvm_version);
     json_integer(out, "pid", info->pid);
     json_integer(out, "began", (info->start + info->epoch_offset) / NS_PER_MS);
@@ -106,7 +98,7 @@ static void put_kept_tallies(struct writer *writer) {
     const struct profile *profile = writer->profile;
     struct buffer *out = writer->out;
     for (uint32_t id = 0; id < profile->tally_sums.count; id++) {
-        if (!writer->view->kept[id])
+        if (!view_keeps(writer->view, id))
             continue;
         const struct tally_key *key = profile_tally(profile, id);
         subset_index(&writer->tallies, id);
@@ -152,7 +144,7 @@ static void put_tallies_and_events(struct writer *writer) {
 /* An instance is one original name on one thread. Its number tells it from the rest of its group without its text. */
 static void put_labels(struct writer *writer) {
     struct buffer *out = writer->out;
-    struct interner instances = {0};
+    LOCAL(interner, instances);
     json_begin_array(out, "labels");
     for (uint32_t i = 0; i < writer->labels.count; i++) {
         const struct label *label = profile_label(writer->profile, writer->labels.ids[i]);
@@ -166,7 +158,6 @@ static void put_labels(struct writer *writer) {
         json_integer(out, NULL, instance);
     }
     json_end_array(out);
-    interner_free(&instances);
 }
 
 static void put_names(const struct writer *writer) {
@@ -248,12 +239,11 @@ static void put_stack(struct writer *writer, uint32_t index, struct map *forks) 
 
 static void put_stacks(struct writer *writer) {
     struct buffer *out = writer->out;
-    struct map forks = {0};
+    LOCAL(map, forks);
     json_begin_array(out, "stacks");
     for (uint32_t i = 0; i < writer->stacks.count && !out->failed; i++)
         put_stack(writer, i, &forks);
     json_end_array(out);
-    map_free(&forks);
 
     json_begin_array(out, "functions");
     for (uint32_t i = 0; i < writer->functions.count; i++)

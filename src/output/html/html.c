@@ -1,7 +1,6 @@
-#include "output/html/html.h"
-
+/* The HTML report: the files of page/ and a profile, as one page. */
 #include "base/embed.h"
-#include "output/html/data.h"
+#include "output/writers.h"
 
 #define PAGE "src/output/html/page/"
 

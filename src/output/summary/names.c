@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "base/map.h"
 #include "output/summary/figures.h"
 #include "output/summary/ranking.h"
 #include "output/summary/sections.h"
@@ -75,7 +76,7 @@ static void append_figures(struct table *table, const char *first, const struct 
 static void append_row(struct table *table, const char *first, const struct rank *rank) {
     append_figures(table, first, rank);
     struct text name = spell(table, rank->text);
-    buffer_append(table->out, name.bytes, name.length);
+    text_append(table->out, name);
     if (rank->hottest != NO_ID) {
         size_t width = width_of(name);
         buffer_printf(table->out, "%*s  ", (int)(table->name_width - MIN(width, table->name_width)), "");
@@ -126,54 +127,37 @@ static void append_outliers(struct table *table, const struct rank *members, siz
         buffer_printf(table->out, "  and %zu more\n", outliers - shown);
 }
 
-/* Orders members by their group's place in the ranking, and then as before. */
-static int compare_members(const void *left, const void *right, void *place_of_text) {
-    const struct rank *a = left;
-    const struct rank *b = right;
-    const size_t *places = place_of_text;
-    if (a->group != b->group)
-        return places[a->group] < places[b->group] ? -1 : 1;
-    if (a->total.value != b->total.value)
-        return a->total.value > b->total.value ? -1 : 1;
-    return (a->text > b->text) - (a->text < b->text);
-}
-
-static bool append_groups(struct table *table, const struct ranking *names, size_t shown) {
-    struct ranking members;
-    size_t *places = calloc(interner_count(&table->view->texts), sizeof *places);
-    bool ok = ranking_build(&members, table->view, RANK_MEMBERS) && places;
-    if (ok && members.list.count > 0) {
-        for (size_t i = 0; i < names->list.count; i++)
-            if (names->list.items[i].text != NO_ID)
-                places[names->list.items[i].text] = i;
-        struct rank *all = members.list.items;
-        qsort_r(all, members.list.count, sizeof *all, compare_members, places);
-        for (size_t start = 0, end = 0; start < members.list.count && places[all[start].group] < shown; start = end) {
-            while (end < members.list.count && all[end].group == all[start].group)
-                end++;
-            append_outliers(table, all + start, end - start);
-        }
+static void append_groups(struct table *table, const struct ranking *names, size_t shown) {
+    LOCAL(ranking, members);
+    LOCAL(map, first_member); /* by group */
+    table->out->failed |= !ranking_build(&members, table->view, RANK_MEMBERS);
+    const struct rank *all = members.list.items;
+    for (size_t i = members.list.count; i-- > 0;)
+        table->out->failed |= !map_put(&first_member, all[i].group, i);
+    for (size_t place = 0; place < shown; place++) {
+        const uint64_t *first = map_find(&first_member, names->list.items[place].text);
+        if (!first)
+            continue;
+        size_t end = *first;
+        while (end < members.list.count && all[end].group == all[*first].group)
+            end++;
+        append_outliers(table, all + *first, end - *first);
     }
-    free(places);
-    ranking_free(&members);
-    return ok;
 }
 
-bool summary_write_names(const struct view *view, struct buffer *out) {
+void summary_write_names(const struct view *view, struct buffer *out) {
+    LOCAL(ranking, names);
+    out->failed |= !ranking_build(&names, view, RANK_NAMES);
+    if (names.list.count == 0)
+        return;
     struct table table = {.view = view, .out = out};
-    struct ranking names;
-    bool ok = ranking_build(&names, view, RANK_NAMES);
-    if (ok && names.list.count > 0) {
-        size_t limit = view->options->summary ? (size_t)view->options->summary : OPTIONS_SUMMARY_NAMES;
-        size_t shown = MIN(names.list.count, limit);
-        ranking_admit_busiest(&names, view, shown);
-        append_names(&table, &names, shown);
-        ok = append_groups(&table, &names, shown);
-    }
+    size_t limit = view->options->summary ? (size_t)view->options->summary : OPTIONS_SUMMARY_NAMES;
+    size_t shown = MIN(names.list.count, limit);
+    ranking_admit_busiest(&names, view, shown);
+    append_names(&table, &names, shown);
+    append_groups(&table, &names, shown);
     if (table.has_few_samples)
         buffer_printf(out, "\n~ Fewer than %d samples: a rough figure. Record for longer, or at a shorter interval.\n",
                       FEW_SAMPLES);
-    ranking_free(&names);
     buffer_free(&table.name);
-    return ok;
 }

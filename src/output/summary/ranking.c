@@ -56,7 +56,9 @@ static bool add_tally(struct ranking *ranking, struct sums *sums, const struct v
     uint32_t index = (uint32_t)(known ? *known : ranking->list.count);
     if (!known && !map_put(&sums->rank_of_text, text, index))
         return false;
-    if (!known && !ARRAY_PUSH(&ranking->list, (struct rank){.text = text, .group = name->text, .hottest = NO_ID}))
+    if (!known &&
+        !ARRAY_PUSH(&ranking->list,
+                    (struct rank){.text = text, .group = by == RANK_MEMBERS ? name->text : 0, .hottest = NO_ID}))
         return false;
     struct rank *rank = &ranking->list.items[index];
     struct tally_sum sum = view->profile->tally_sums.items[id];
@@ -74,6 +76,8 @@ static uint64_t running_ns(const struct rank *rank) {
 static int compare_ranks(const void *left, const void *right, void *view) {
     const struct rank *a = left;
     const struct rank *b = right;
+    if (a->group != b->group)
+        return a->group < b->group ? -1 : 1;
     if (a->total.value != b->total.value)
         return a->total.value > b->total.value ? -1 : 1;
     if (running_ns(a) != running_ns(b))
@@ -82,11 +86,10 @@ static int compare_ranks(const void *left, const void *right, void *view) {
 }
 
 bool ranking_build(struct ranking *ranking, const struct view *view, enum rank_by by) {
-    *ranking = (struct ranking){0};
     struct sums sums = {0};
     bool ok = true;
     for (uint32_t id = 0; ok && id < interner_count(&view->profile->tallies); id++)
-        if (view->kept[id])
+        if (view_keeps(view, id))
             ok = add_tally(ranking, &sums, view, by, id);
     map_free(&sums.rank_of_text);
     map_free(&sums.ns_of_method);

@@ -19,10 +19,10 @@ struct rank {
 };
 
 struct ranking {
-    ARRAY(struct rank) list; /* the heaviest first */
+    ARRAY(struct rank) list; /* the heaviest first; members by group, and then so */
 };
 
-/* False when memory ran out; the ranking needs freeing either way. */
+/* Fills a zeroed ranking. False when memory ran out. */
 bool ranking_build(struct ranking *ranking, const struct view *view, enum rank_by by);
 
 /* Idle threads lead a wall-clock profile. This gives some of the first `shown` places to those behind that ran most. */

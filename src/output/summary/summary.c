@@ -1,9 +1,9 @@
-#include "output/summary/summary.h"
-
+/* The text report: a section for each event. */
 #include <inttypes.h>
 
 #include "output/summary/figures.h"
 #include "output/summary/sections.h"
+#include "output/writers.h"
 
 static uint64_t duration(const struct profile_info *info) {
     return (uint64_t)MAX(info->end - info->start, 0);
@@ -12,9 +12,7 @@ static uint64_t duration(const struct profile_info *info) {
 static void append_heading(const struct view *view, struct buffer *out) {
     const struct profile_info *info = &view->profile->info;
     if (info->pid != 0) {
-        /* Only the main class: arguments can be long, and can hold passwords. */
-        struct text command = text_of(info->java_command ? info->java_command : "");
-        struct text program = text_cut(&command, ' ');
+        struct text program = profile_program(view->profile);
         text_append_escaped(out, program.length > 0 ? program : text_of("JVM"), "");
         buffer_printf(out, " (pid %d): ", info->pid);
     }
@@ -56,19 +54,8 @@ static void append_overhead(const struct view *view, struct buffer *out) {
     buffer_printf(out, "%10s  in the collector thread\n", figure_time(collector).text);
 }
 
-static bool append_tables(const struct view *view, struct buffer *out) {
+void summary_write(struct view *view, struct buffer *out) {
     const struct options *options = view->options;
-    bool wants_names = options->summary || (!options->traces && !options->flat);
-    if (wants_names && !summary_write_names(view, out))
-        return false;
-    if (options->traces && !summary_write_traces(view, out))
-        return false;
-    if (options->flat && !summary_write_flat(view, out))
-        return false;
-    return true;
-}
-
-bool summary_write(struct view *view, struct buffer *out) {
     for (int i = 0; i < view->event_count; i++) {
         view_show_event(view, view->events[i]);
         buffer_append_string(out, i > 0 ? "\n" : "");
@@ -76,10 +63,13 @@ bool summary_write(struct view *view, struct buffer *out) {
         /* Losses and overhead are of the whole recording. */
         if (i == 0)
             append_losses(&view->profile->info, out);
-        if (i == 0 && view->options->overhead)
+        if (i == 0 && options->overhead)
             append_overhead(view, out);
-        if (!append_tables(view, out))
-            return false;
+        if (options->summary || (!options->traces && !options->flat))
+            summary_write_names(view, out);
+        if (options->traces)
+            summary_write_traces(view, out);
+        if (options->flat)
+            summary_write_flat(view, out);
     }
-    return true;
 }

@@ -4,47 +4,35 @@ import { FRAME_TYPES, TYPE_BITS, TYPE_MASK } from "./model.js";
 
 /** @import { Store } from "./store.js" */
 
-/**
- * @typedef {object} CallNode
- * @property {string} text
- * @property {number} functionId -1 for the root and for names
- * @property {CallNode | null} parent
- * @property {number} depth
- * @property {number} offset the value of all that lies to its left
- * @property {number} value
- * @property {number} samples
- * @property {number} ns
- * @property {number[]} types its value by frame type
- * @property {number[]} entries the stacks that pass through it, until its children split them
- * @property {CallNode[] | null} children by text
- */
+export class CallNode {
+  /** The value of all that lies to its left. */
+  offset = 0;
+  value = 0;
+  samples = 0;
+  ns = 0;
+  /** Its value by frame type. */
+  types = FRAME_TYPES.map(() => 0);
+  /** @type {number[]} the stacks that pass through it, until its children split them */
+  entries = [];
+  /** @type {CallNode[] | null} by text */
+  children = null;
 
-/**
- * @param {string} text
- * @param {number} functionId
- * @param {CallNode | null} parent
- * @returns {CallNode}
- */
-function callNode(text, functionId, parent) {
-  const depth = parent ? parent.depth + 1 : 0;
-  const types = FRAME_TYPES.map(() => 0);
-  return {
-    text,
-    functionId,
-    parent,
-    depth,
-    offset: 0,
-    value: 0,
-    samples: 0,
-    ns: 0,
-    types,
-    entries: [],
-    children: null,
-  };
+  /**
+   * @param {string} text
+   * @param {number} functionId -1 for the root and for names
+   * @param {CallNode | null} parent
+   */
+  constructor(text, functionId, parent) {
+    this.text = text;
+    this.functionId = functionId;
+    this.parent = parent;
+    /** @type {number} */
+    this.depth = parent ? parent.depth + 1 : 0;
+  }
 }
 
 export class CallTree {
-  root = callNode("all", -1, null);
+  root = new CallNode("all", -1, null);
   #model;
   #groups;
   #reverse;
@@ -111,7 +99,7 @@ export class CallTree {
       const key = level < 0 ? group[entry] : frame >> TYPE_BITS;
       if (key !== lastKey) {
         const known = byKey.get(key);
-        child = known ?? (level < 0 ? this.#nameNode(key) : callNode(this.#model.functions[key], key, node));
+        child = known ?? (level < 0 ? this.#nameNode(key) : new CallNode(this.#model.functions[key], key, node));
         if (!known) byKey.set(key, child);
         lastKey = key;
       }
@@ -163,7 +151,7 @@ export class CallTree {
       else if (frame !== shared) return null;
     }
     if (shared < 0) return null;
-    const heir = callNode(this.#model.functions[shared >> TYPE_BITS], shared >> TYPE_BITS, node);
+    const heir = new CallNode(this.#model.functions[shared >> TYPE_BITS], shared >> TYPE_BITS, node);
     heir.types[shared & TYPE_MASK] = value;
     return Object.assign(heir, { entries, offset, value, samples, ns });
   }
@@ -171,7 +159,7 @@ export class CallTree {
   /** @param {number} group */
   #nameNode(group) {
     const { text, tid } = this.#groups[group];
-    return callNode(tid ? `[${text} tid=${tid}]` : `[${text}]`, -1, this.root);
+    return new CallNode(tid ? `[${text} tid=${tid}]` : `[${text}]`, -1, this.root);
   }
 
   /**

@@ -88,32 +88,17 @@ export class NamesTable {
   #makeColumns() {
     const { hasTimes } = this.#store.model;
     const { event } = this.#store.settings;
-    /** @type {(title: string, key: (rank: Rank) => number, cell: (rank: Rank) => string) => Column} */
-    const number = (title, key, cell) => ({ title, style: "number", key, cell });
+    /** @type {(title: string, key: (rank: Rank) => number, format: (value: number) => string) => Column} */
+    const number = (title, key, format) => ({ title, style: "number", key, cell: (rank) => format(key(rank)) });
     const awake = (/** @type {Rank} */ rank) => 1 - rank.sleeping / rank.samples;
+    const formatSeveral = (/** @type {number} */ count) => (count > 1 ? formatCount(count) : "");
     return [
       { title: "Name", style: "name", key: rankText, cell: nameCell },
       { title: "Share", style: "share", key: (rank) => rank.value, cell: (rank) => this.#shareCell(rank) },
-      ...(hasTimes
-        ? [
-            number(
-              event.column,
-              (rank) => rank.ns,
-              (rank) => formatDuration(rank.ns),
-            ),
-          ]
-        : []),
-      ...(event.hasStates ? [number("Running", awake, (rank) => formatShare(awake(rank), 1))] : []),
-      number(
-        "Samples",
-        (rank) => rank.samples,
-        (rank) => formatCount(rank.samples),
-      ),
-      number(
-        "Names",
-        (rank) => rank.members.length,
-        (rank) => (rank.members.length > 1 ? formatCount(rank.members.length) : ""),
-      ),
+      ...(hasTimes ? [number(event.column, (rank) => rank.ns, formatDuration)] : []),
+      ...(event.hasStates ? [number("Running", awake, (part) => formatShare(part, 1))] : []),
+      number("Samples", (rank) => rank.samples, formatCount),
+      number("Names", (rank) => rank.members.length, formatSeveral),
       { title: "Outlier", style: "outlier", key: (rank) => rank.outlier, cell: outlierCell },
       {
         title: "Hottest method",
@@ -194,9 +179,8 @@ export class NamesTable {
 
   #renderHeadings() {
     const direction = this.#ascending ? "ascending" : "descending";
-    this.#columns.forEach(
-      (column, i) => (byId("columns").children[i].ariaSort = column === this.#sortBy ? direction : null),
-    );
+    const headings = byId("columns").children;
+    this.#columns.forEach((column, i) => (headings[i].ariaSort = column === this.#sortBy ? direction : null));
     const names = this.#ranks.reduce((sum, rank) => sum + rank.members.length, 0);
     const groups = names > this.#ranks.length ? ` in ${plural(this.#ranks.length, "group")}` : "";
     byId("names-count").textContent = plural(names, "name") + groups;
