@@ -1,5 +1,7 @@
 #include "options/table.h"
 
+#include <strings.h>
+
 #include "base/array.h"
 #include "base/clock.h"
 #include "options/options.h"
@@ -125,3 +127,10 @@ const char *const unsupported_options[] = {
 const size_t option_row_count = COUNT_OF(option_rows);
 
 _Static_assert(COUNT_OF(option_rows) <= 8 * sizeof(((struct options *)0)->given), "each row needs a bit in `given`");
+
+const struct option_row *option_row_named(const char *name) {
+    for (size_t i = 0; i < option_row_count; i++)
+        if (strcasecmp(name, option_rows[i].name) == 0)
+            return &option_rows[i];
+    return NULL;
+}

@@ -128,6 +128,16 @@ static bool add_to_list(const struct option_row *row, const char *value, struct 
     return refuse_quotes(row, value, error);
 }
 
+bool option_row_given(const struct options *options, const struct option_row *row) {
+    size_t index = (size_t)(row - option_rows);
+    return options->given[index / 64] >> (index % 64) & 1;
+}
+
+bool options_given(const struct options *options, const char *name) {
+    const struct option_row *row = option_row_named(name);
+    return row && option_row_given(options, row);
+}
+
 bool option_store_value(struct options *options, const struct option_row *row, const char *value, struct error *error) {
     void *field = (char *)options + row->offset;
     if (row->kind == OPTION_FLAG)

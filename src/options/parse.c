@@ -1,5 +1,4 @@
-#include "options/options.h"
-
+/* From the option string to `struct options`, and the life of that struct. */
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
@@ -19,23 +18,6 @@ static const struct options defaults = {
     .chunktime = 3600 * NS_PER_S,
     .loglevel = LOG_INFO,
 };
-
-const struct option_row *option_row_named(const char *name) {
-    for (size_t i = 0; i < option_row_count; i++)
-        if (strcasecmp(name, option_rows[i].name) == 0)
-            return &option_rows[i];
-    return NULL;
-}
-
-bool option_row_given(const struct options *options, const struct option_row *row) {
-    size_t index = (size_t)(row - option_rows);
-    return options->given[index / 64] >> (index % 64) & 1;
-}
-
-bool options_given(const struct options *options, const char *name) {
-    const struct option_row *row = option_row_named(name);
-    return row && option_row_given(options, row);
-}
 
 /* Insertions, deletions, changes and swaps of neighbours between what was typed and an option's name. */
 static size_t edit_distance(const char *typed, const char *name) {
