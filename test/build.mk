@@ -5,7 +5,7 @@ UNITS ?= $(patsubst test/unit/%_test.c,%,$(wildcard test/unit/*_test.c))
 # Those named *_race also run under ThreadSanitizer.
 RACES = $(filter %_race,$(UNITS))
 
-BUILD_PACKAGES := gcc g++ libc6-dev libunwind-dev libxxhash-dev default-jdk-headless
+BUILD_PACKAGES := gcc g++ libc6-dev libunwind-dev libxxhash-dev zlib1g-dev default-jdk-headless
 TEST_PACKAGES += $(BUILD_PACKAGES) libcmocka-dev maven binutils git
 
 .PHONY: test test-unit test-jvm test-build lint lint-c lint-shell
@@ -27,7 +27,7 @@ build/$(1)/tagent.a: $(patsubst %.c,build/$(1)/%.o,$(3))
 	@rm -f $$@ && $$(AR) qcs $$@ $$^
 
 build/$(1)/%_test: build/$(1)/test/unit/%_test.o build/$(1)/tagent.a
-	@$$(CC) $(2) -pthread -o $$@ $$^ -lcmocka $$(AGENT_LIBS) $$(UNIT_LDFLAGS)
+	@$$(CC) $(2) -pthread -o $$@ $$^ -lcmocka $$(AGENT_LIBS) $$(CLI_LIBS) $$(UNIT_LDFLAGS)
 
 .PRECIOUS: build/$(1)/%.o
 endef

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "input/jfr/reader.h"
 #include "output/destination.h"
-#include "output/jfr/reader.h"
 #include "output/jfr/stream.h"
 
 static void close_file(struct stream_file *file) {

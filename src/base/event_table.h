@@ -69,7 +69,8 @@ struct event_type {
     enum event_unit unit;
     int64_t default_interval;
     enum event_detail detail;
-    const char *jfr_type;
+    const char *jfr_type;  /* output/jfr/types.c may declare it; otherwise it gets a plain layout */
+    const char *jfr_value; /* its field with a sample's value; NULL for the two that tagent.SampleWeight covers */
     struct event_variant variants[EVENT_MAX_VARIANTS + 1]; /* they end with a NULL name */
 };
 

@@ -1,9 +1,11 @@
 CLI_SOURCES := $(call sources_in,cli)
+# zlib is compiled in, so that the launcher runs wherever it is copied.
+CLI_LIBS := -ldl -l:libz.a
 
 all: build/tagent
 
 build/tagent: $(call objects_of,$(CLI_SOURCES) $(PORTABLE_SOURCES))
-	$(CC) -pthread $(LDFLAGS) -Wl,-z,relro,-z,now,-z,noexecstack,--gc-sections -o $@ $^ -ldl
+	$(CC) -pthread $(LDFLAGS) -Wl,-z,relro,-z,now,-z,noexecstack,--gc-sections -o $@ $^ $(CLI_LIBS)
 
 # An old-style RPATH also applies to the dependencies of dependencies. The agent itself has none: copied into /tmp, it
 # would load what other users put beside it.

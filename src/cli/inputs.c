@@ -1,54 +1,63 @@
 #include "cli/inputs.h"
 
 #include <fcntl.h>
-#include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/log.h"
 #include "cli/sink.h"
+#include "cli/unpack.h"
+#include "formats/jfr_chunk.h"
 #include "input/collapsed_reader.h"
-#include "output/jfr/reader.h"
+#include "input/jfr/reader.h"
 
 #define MEMORY_LIMIT ((size_t)16 << 30)
 
 struct merger {
     struct profile *profile;
     struct collapsed_reader *collapsed;
-    struct recordings recordings;
+    struct jfr_reader *jfr;
     const char *first_jfr;
     const char *first_collapsed;
 };
 
-static bool is_jfr(int fd) {
-    char magic[4];
-    return pread(fd, magic, sizeof magic, 0) == sizeof magic && memcmp(magic, "FLR", sizeof magic) == 0;
+static bool name_file(const char *path, struct error *error) {
+    return error_set(error, error->status, "%.400s: %.600s", path, error->message);
 }
 
-static bool read_jfr(struct merger *merger, int fd, const char *path, struct error *error) {
-    struct stat status;
-    if (fstat(fd, &status) != 0)
-        return error_set(error, STATUS_BAD_FILE, "cannot read %.800s: %m", path);
-    struct error cause;
-    if (!jfr_read_with_info(fd, (uint64_t)status.st_size, merger->profile, &merger->recordings, &cause))
-        return error_set(error, cause.status, "%.400s: %.600s", path, cause.message);
+static bool read_jfr(struct merger *merger, struct unpacker *file, const char *path, struct error *error) {
+    int fd;
+    if (!unpacker_seekable(file, &fd, error))
+        return name_file(path, error);
+    if (!jfr_reader_read(merger->jfr, fd, path, error))
+        return false;
     if (profile_bytes(merger->profile) > MEMORY_LIMIT / 2)
         return error_set(error, STATUS_NO_RESOURCES, "%.800s: the distinct stacks need more than %zu GB", path,
                          MEMORY_LIMIT / 2 >> 30);
-    return !merger->recordings.mixes_kinds ||
-           error_set(error, STATUS_BAD_FILE, "%.800s: wall-clock and CPU recordings cannot be merged", path);
+    return true;
 }
 
-static bool read_open_file(struct merger *merger, int fd, const char *path, struct error *error) {
-    bool jfr = is_jfr(fd);
-    const char **first = jfr ? &merger->first_jfr : &merger->first_collapsed;
+static bool read_content(struct merger *merger, struct unpacker *file, const char *path, struct error *error) {
+    bool is_jfr = text_equals(unpacker_head(file), (struct text){CHUNK_MAGIC, sizeof CHUNK_MAGIC});
+    const char **first = is_jfr ? &merger->first_jfr : &merger->first_collapsed;
     *first = *first ? *first : path;
     if (merger->first_jfr && merger->first_collapsed)
         return error_set(error, STATUS_BAD_FILE,
                          "%.400s is JFR and %.400s is not; convert the former first, with -o collapsed",
                          merger->first_jfr, merger->first_collapsed);
-    struct source source = source_of_file(fd);
-    return jfr ? read_jfr(merger, fd, path, error) : collapsed_reader_read(merger->collapsed, &source, path, error);
+    if (is_jfr)
+        return read_jfr(merger, file, path, error);
+    return collapsed_reader_read(merger->collapsed, unpacker_source(file), path, error);
+}
+
+static bool read_open_file(struct merger *merger, int fd, const char *path, struct error *error) {
+    struct unpacker *file = unpacker_open(fd, error);
+    if (!file)
+        return name_file(path, error);
+    bool ok = read_content(merger, file, path, error);
+    if (unpacker_source(file)->is_cut)
+        log_warn("%.800s is a gzip file that was cut short: only what is whole was read", path);
+    unpacker_close(file);
+    return ok;
 }
 
 static bool read_file(struct merger *merger, const char *path, struct error *error) {
@@ -91,19 +100,30 @@ static void apply_filter(struct profile *profile, const struct name_filter *filt
         log_warn("filter matched no name. A pattern must match the whole name, and * is any text");
 }
 
+static bool read_files(struct merger *merger, char *const *paths, size_t count, struct error *error) {
+    if (!check_readable(paths, count, error))
+        return false;
+    merger->profile = profile_new(MEMORY_LIMIT);
+    merger->collapsed = collapsed_reader_new(merger->profile);
+    merger->jfr = jfr_reader_new(merger->profile);
+    if (!merger->profile || !merger->collapsed || !merger->jfr)
+        return error_no_memory(error);
+    for (size_t i = 0; i < count; i++)
+        if (!read_file(merger, paths[i], error))
+            return false;
+    return jfr_reader_finish(merger->jfr, error);
+}
+
 bool inputs_merge(const struct request *request, const struct name_filter *filter, char *const *paths, size_t count,
                   struct error *error) {
-    struct merger merger = {.profile = profile_new(MEMORY_LIMIT)};
-    merger.collapsed = merger.profile ? collapsed_reader_new(merger.profile) : NULL;
-    bool ok = (merger.collapsed || error_no_memory(error)) && check_readable(paths, count, error);
-    for (size_t i = 0; ok && i < count; i++)
-        ok = read_file(&merger, paths[i], error);
-    if (merger.collapsed)
-        collapsed_reader_free(merger.collapsed);
+    struct merger merger = {0};
+    bool ok = read_files(&merger, paths, count, error);
+    collapsed_reader_free(merger.collapsed);
     if (ok && filter)
         apply_filter(merger.profile, filter);
-    ok = ok && sink_write_profile(request, merger.profile, error);
+    if (ok)
+        ok = sink_write_profile(request, merger.profile, error);
     profile_free(merger.profile);
-    recordings_free(&merger.recordings);
+    jfr_reader_free(merger.jfr);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* Merges profile files: collapsed ones, or tagent's JFR files. For the launcher's thread. */
+/* Merges profile files: collapsed or JFR, plain or gzipped. For the launcher's thread. */
 #pragma once
 
 #include "cli/request.h"

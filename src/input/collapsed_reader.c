@@ -240,7 +240,7 @@ static bool read_line(struct collapsed_reader *reader, struct text whole, size_t
     return !reader->split_name.failed || error_no_memory(error);
 }
 
-/* Appends a block to the input, or a last line end when the file is over. */
+/* Appends a block to the input, or a last line end when the file is over and that line is whole. */
 static bool read_block(struct buffer *input, struct source *source, bool *is_over, struct error *error) {
     if (!buffer_reserve(input, BLOCK_SIZE))
         return error_no_memory(error);
@@ -249,7 +249,7 @@ static bool read_block(struct buffer *input, struct source *source, bool *is_ove
         return false;
     input->length += count;
     *is_over = count == 0;
-    if (*is_over)
+    if (*is_over && !source->is_cut)
         buffer_append_byte(input, '\n');
     return true;
 }

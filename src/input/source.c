@@ -15,5 +15,5 @@ static bool read_file(struct source *source, void *bytes, size_t size, size_t *c
 }
 
 struct source source_of_file(int fd) {
-    return (struct source){read_file, fd};
+    return (struct source){.read = read_file, .fd = fd};
 }

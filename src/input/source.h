@@ -9,6 +9,7 @@ struct source {
     /* Reads up to `size` bytes. `*count` is 0 only at the end. An error does not name the file. */
     bool (*read)(struct source *source, void *bytes, size_t size, size_t *count, struct error *error);
     int fd;
+    bool is_cut; /* at the end: the bytes stop before the file that they were packed from did */
 };
 
 /* The descriptor stays the caller's. */

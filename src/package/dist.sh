@@ -22,6 +22,8 @@ stage() {
     # Compiled into the agent.
     add_licence "$1$2" "$(package_of /usr/include/xxhash.h)"
     add_licence "$1$2" "$(package_of "$(realpath "$(${CC:-cc} -print-file-name=libsupc++.a)")")"
+    # Compiled into the launcher.
+    add_licence "$1$2" "$(package_of /usr/include/zlib.h)"
 }
 
 # With a merged /usr, the database knows a file by either of its two paths.

@@ -13,8 +13,10 @@ if compiles stdio.h; then
     compiles xxhash.h || missing="$missing libxxhash-dev"
     # shellcheck disable=SC2086
     [ -f "$(${CC:-cc} -print-file-name=libsupc++.a)" ] || missing="$missing g++"
+    # shellcheck disable=SC2086
+    [ -f "$(${CC:-cc} -print-file-name=libz.a)" ] || missing="$missing zlib1g-dev"
 else
-    missing=" gcc g++ libc6-dev libunwind-dev libxxhash-dev"
+    missing=" gcc g++ libc6-dev libunwind-dev libxxhash-dev zlib1g-dev"
 fi
 [ -f "${JDK:-}/include/jvmti.h" ] || missing="$missing default-jdk-headless"
 [ -z "$missing" ] && exit

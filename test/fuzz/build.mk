@@ -11,10 +11,10 @@ $(eval $(call sanitized_build,fuzz,$(LIBFUZZER),$(FUZZED_SOURCES)))
 build/fuzz/%: private CC := clang
 
 build/fuzz/%_fuzz: $(addprefix build/fuzz/,test/fuzz/%_fuzz.o test/fuzz/profiles.o test/fuzz/libfuzzer.o tagent.a)
-	@$(CC) $(ASAN) -fsanitize=fuzzer -o $@ $^ $(AGENT_LIBS) $(FUZZ_LDFLAGS)
+	@$(CC) $(ASAN) -fsanitize=fuzzer -o $@ $^ $(AGENT_LIBS) $(CLI_LIBS) $(FUZZ_LDFLAGS)
 
 build/asan/%_fuzz: $(addprefix build/asan/,test/fuzz/%_fuzz.o test/fuzz/profiles.o test/fuzz/seeded.o tagent.a)
-	@$(CC) $(ASAN) -pthread -o $@ $^ $(AGENT_LIBS) $(FUZZ_LDFLAGS)
+	@$(CC) $(ASAN) -pthread -o $@ $^ $(AGENT_LIBS) $(CLI_LIBS) $(FUZZ_LDFLAGS)
 
 %/options_fuzz: FUZZ_LDFLAGS := -Wl,--wrap=file_read
 %/elf_fuzz: FUZZ_LDFLAGS := -Wl,--wrap=safe_read,--wrap=elf_source_open,--wrap=_U$(ARCH)_step

@@ -1,20 +1,31 @@
-/* JFR files as `tagent report` reads them, and every format written from them. */
+/* JFR files, plain or gzipped, as `tagent report` reads them, and every format written from them. */
 #include "profiles.h"
 
-#include "output/jfr/chunk.h"
-#include "output/jfr/reader.h"
+#include <zlib.h>
 
-/* The reader skips the metadata, which is most of a small file. Its shortest form keeps changes where they matter. */
-static void append_without_metadata(struct buffer *out, struct text file) {
-    struct cursor cursor = {(const uint8_t *)file.bytes + CHUNK_HEADER_SIZE, (const uint8_t *)file.bytes + file.length,
-                            false};
-    struct text rest = text_from(file, CHUNK_HEADER_SIZE + cursor_number(&cursor));
-    buffer_append(out, file.bytes, CHUNK_HEADER_SIZE);
-    buffer_append(out, "\2\0", 2);
-    buffer_append(out, rest.bytes, rest.length);
+#include "base/log.h"
+#include "cli/unpack.h"
+#include "input/jfr/reader.h"
+
+static void rename_all(struct buffer *file, const char *name, const char *new_name) {
+    for (char *at; (at = memmem(file->bytes, file->length, name, strlen(name)));)
+        memcpy(at, new_name, strlen(name));
+}
+
+static void add_gzipped(void (*add)(struct text), struct buffer *file) {
+    char packed[16 << 10];
+    z_stream stream = {.next_in = (Bytef *)file->bytes,
+                       .avail_in = (uInt)file->length,
+                       .next_out = (Bytef *)packed,
+                       .avail_out = sizeof packed};
+    REQUIRE(deflateInit2(&stream, 1, Z_DEFLATED, 16 + MAX_WBITS, 8, Z_DEFAULT_STRATEGY) == Z_OK);
+    REQUIRE(deflate(&stream, Z_FINISH) == Z_STREAM_END);
+    add((struct text){packed, stream.total_out});
+    deflateEnd(&stream);
 }
 
 void fuzz_seeds(void (*add)(struct text)) {
+    log_use((struct log_target){STDERR_FILENO, LOG_NONE});
     struct buffer file = {0};
     struct buffer chunks = {0};
     for (int i = 0; i < 2; i++) {
@@ -26,20 +37,35 @@ void fuzz_seeds(void (*add)(struct text)) {
             profile_add_sample(profile, &sample);
         }
         REQUIRE(render(profile, i == 0 ? "jfr" : "jfr,jmc,group=order", &file));
-        append_without_metadata(&chunks, text_of_buffer(&file));
+        buffer_append(&chunks, file.bytes, file.length);
         add(text_of_buffer(&chunks));
         profile_free(profile);
     }
+    add_gzipped(add, &file);
+    /* Without its clock the file passes for async-profiler's, and without a version too for the JDK's. */
+    rename_all(&file, "tagent.Clock", "others.Clock");
+    add(text_of_buffer(&file));
+    rename_all(&file, "version", "edition");
+    add(text_of_buffer(&file));
     buffer_free(&file);
     buffer_free(&chunks);
 }
 
+static bool read_input(struct jfr_reader *reader, int fd, struct error *error) {
+    struct unpacker *file = unpacker_open(fd, error);
+    if (!file)
+        return false;
+    bool ok = unpacker_seekable(file, &fd, error) && jfr_reader_read(reader, fd, "fuzzed.jfr", error);
+    unpacker_close(file);
+    return ok && jfr_reader_finish(reader, error);
+}
+
 bool fuzz_one(struct text input) {
     struct profile *profile = profile_new(SIZE_MAX);
-    struct recordings recordings = {0};
+    struct jfr_reader *reader = jfr_reader_new(profile);
     struct error error;
     int fd = file_of(input);
-    bool accepted = jfr_read_with_info(fd, input.length, profile, &recordings, &error) || refused(&error);
+    bool accepted = read_input(reader, fd, &error) || refused(&error);
     close(fd);
     /* Most changes keep the length, so the content picks the format. */
     size_t choice = 0;
@@ -48,6 +74,6 @@ bool fuzz_one(struct text input) {
     if (accepted)
         render_somehow(profile, choice);
     profile_free(profile);
-    recordings_free(&recordings);
+    jfr_reader_free(reader);
     return accepted;
 }

@@ -5,14 +5,14 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "output/jfr/reader.h"
+#include "input/jfr/reader.h"
 #include "output/jfr/writer.h"
 
 #define NOON (INT64_C(1800000000) * NS_PER_S)
 
 /* Ten seconds with one sample in their middle, on a machine that had been up for `uptime`. */
-static void merge_recording(struct profile *merged, struct recordings *recordings, int pid, const char *event,
-                            int64_t uptime, int64_t epoch_start) {
+static void merge_recording(struct jfr_reader *reader, int pid, const char *event, int64_t uptime,
+                            int64_t epoch_start) {
     struct profile *profile = profile_new(1 << 20);
     profile->info = (struct profile_info){.pid = pid,
                                           .events.of[EVENT_CPU] = {true, event, 4 * NS_PER_MS},
@@ -28,6 +28,7 @@ static void merge_recording(struct profile *merged, struct recordings *recording
     struct label label = {.thread = profile_add_thread(profile, (struct profile_thread){.tid = 1, .start = uptime}),
                           .name = profile_add_text(profile, text_of("task"))};
     struct tally_key key = {.label = profile_add_label(profile, label), .stack = profile_add_stack(profile, &frame, 1)};
+    key.event = profile->info.events.main;
     profile_add_sample(profile, &(struct sample){key, uptime + 5 * NS_PER_S, 1, 4 * NS_PER_MS});
 
     struct options options;
@@ -36,7 +37,7 @@ static void merge_recording(struct profile *merged, struct recordings *recording
     int fd = memfd_create("jfr", 0);
     assert_true(options_parse(&options, "jfr", &error) && jfr_write(profile, &options, &file, &error));
     assert_true(file_write_all(fd, file.bytes, file.length));
-    assert_true(jfr_read_with_info(fd, file.length, merged, recordings, &error));
+    assert_true(jfr_reader_read(reader, fd, "test.jfr", &error));
     close(fd);
     buffer_free(&file);
     options_free(&options);
@@ -45,27 +46,27 @@ static void merge_recording(struct profile *merged, struct recordings *recording
 
 TEST(files_of_different_machines_share_one_clock_and_add_their_losses) {
     struct profile *merged = profile_new(1 << 20);
-    struct recordings recordings = {0};
+    struct jfr_reader *reader = jfr_reader_new(merged);
     const struct profile_info *info = &merged->info;
-    merge_recording(merged, &recordings, 7, "itimer", 2 * NS_PER_S, NOON);
+    merge_recording(reader, 7, "itimer", 2 * NS_PER_S, NOON);
     assert_int_equal(info->pid, 7);
     assert_int_equal(info->events.of[EVENT_CPU].interval, 4 * NS_PER_MS);
     assert_string_equal(info->events.of[EVENT_CPU].variant, "itimer");
     assert_string_equal(info->java_command, "App");
 
-    merge_recording(merged, &recordings, 7, "ctimer", 9000000 * NS_PER_S, NOON - 60 * NS_PER_S);
+    merge_recording(reader, 7, "ctimer", 9000000 * NS_PER_S, NOON - 60 * NS_PER_S);
     assert_int_equal(info->pid, 0);
     assert_int_equal(info->start + info->epoch_offset, NOON - 60 * NS_PER_S);
     assert_int_equal(info->end + info->epoch_offset, NOON + 10 * NS_PER_S);
     assert_int_equal(merged->timeline.points.items[0].time + info->epoch_offset, NOON + 5 * NS_PER_S);
     assert_int_equal(merged->timeline.points.items[1].time + info->epoch_offset, NOON - 55 * NS_PER_S);
     assert_int_equal(info->counters[COUNTER_DROPPED_RING_FULL], 6);
-    assert_false(recordings.mixes_kinds);
+    assert_false(info->events.of[EVENT_WALL].is_on);
 
-    merge_recording(merged, &recordings, 7, "wall", 2 * NS_PER_S, NOON); /* the first JVM again */
+    merge_recording(reader, 7, "wall", 2 * NS_PER_S, NOON); /* the first JVM again */
     assert_int_equal(info->counters[COUNTER_DROPPED_RING_FULL], 6);
-    assert_true(recordings.mixes_kinds);
-    recordings_free(&recordings);
+    assert_true(info->events.of[EVENT_WALL].is_on);
+    jfr_reader_free(reader);
     profile_free(merged);
 }
 

@@ -1,27 +1,12 @@
 #include "output/jfr/chunk.h"
 
-#include <endian.h>
-
 #include "base/clock.h"
+#include "formats/jfr_wire.h"
 #include "output/jfr/schema.h"
-#include "output/jfr/wire.h"
 
 enum {
     PADDING_SIZE_WIDTH = 5
 };
-
-void chunk_encode_header(const struct chunk_header *header, char bytes[CHUNK_HEADER_SIZE]) {
-    static const char magic_and_version[8] = {'F', 'L', 'R', 0, 0, 2, 0, 0};
-    /* The state says "finished" from the start: readers wait for a chunk that is not. Numbers are compressed. */
-    static const char state_and_flags[4] = {0, 0, 0, 1};
-    uint64_t fields[] = {header->size,     header->last_checkpoint, header->metadata, header->start_epoch_ns,
-                         header->duration, header->start_ticks,     NS_PER_S};
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        fields[i] = htobe64(fields[i]);
-    memcpy(bytes, magic_and_version, sizeof magic_and_version);
-    memcpy(bytes + sizeof magic_and_version, fields, sizeof fields);
-    memcpy(bytes + CHUNK_HEADER_SIZE - sizeof state_and_flags, state_and_flags, sizeof state_and_flags);
-}
 
 static void fill_to(struct buffer *out, size_t length) {
     while (out->length < length && !out->failed)
@@ -41,8 +26,7 @@ void chunk_append_padding(struct buffer *out, size_t size) {
 }
 
 size_t chunk_begin_checkpoint(struct buffer *out, int64_t ticks, uint64_t distance) {
-    size_t event = wire_begin_event(out, JFR_CHECKPOINT);
-    wire_number(out, ticks);
+    size_t event = wire_begin_event(out, JFR_CHECKPOINT, ticks);
     wire_number(out, 0); /* duration */
     wire_number(out, -distance);
     wire_number(out, 0); /* flags */
@@ -52,10 +36,11 @@ size_t chunk_begin_checkpoint(struct buffer *out, int64_t ticks, uint64_t distan
 void chunk_append_blank(struct buffer *out, uint64_t size, const struct chunk_header *after) {
     struct chunk_header header = {.size = size,
                                   .start_epoch_ns = after->start_epoch_ns + after->duration,
-                                  .start_ticks = after->start_ticks + after->duration};
+                                  .start_ticks = after->start_ticks + after->duration,
+                                  .ticks_per_second = NS_PER_S};
     size_t start = out->length;
     fill_to(out, start + CHUNK_HEADER_SIZE);
-    wire_end_event(out, wire_begin_event(out, JFR_METADATA));
+    buffer_append(out, (const char[]){2, JFR_METADATA}, 2); /* an event of only its size and type */
 
     header.metadata = out->length - start;
     schema_append_blank_metadata(out);

@@ -1,5 +1,5 @@
 /*
- * The frame of a JFR chunk: its header, and the filling that every reader skips. Any thread, not the handler.
+ * The filling of a JFR chunk, which every reader skips. A tick is a nanosecond. Any thread, not the handler.
  *
  * Read as an event, a header's magic "FLR" says: 70 bytes ('F') of the unknown type 76 ('L'). A blank chunk's first
  * event has two bytes, so the two readings meet at byte 70, and a blank chunk is also a valid run of events.
@@ -9,26 +9,12 @@
 #include <stdint.h>
 
 #include "base/buffer.h"
-
-#define CHUNK_MAGIC "FLR" /* with its NUL */
+#include "formats/jfr_chunk.h"
 
 enum {
-    CHUNK_HEADER_SIZE = 68,
     CHUNK_BLANK_SIZE = 200, /* the smallest blank chunk; a larger one does not read its other bytes */
     CHUNK_MIN_PADDING = 8,
 };
-
-/* Offsets count from the chunk's start. A tick is a nanosecond. */
-struct chunk_header {
-    uint64_t size;
-    uint64_t last_checkpoint;
-    uint64_t metadata;
-    int64_t start_epoch_ns;
-    int64_t duration;
-    int64_t start_ticks;
-};
-
-void chunk_encode_header(const struct chunk_header *header, char bytes[CHUNK_HEADER_SIZE]);
 
 /* Appends the first CHUNK_BLANK_SIZE bytes of a chunk without content, which begins when `after` ends. */
 void chunk_append_blank(struct buffer *out, uint64_t size, const struct chunk_header *after);

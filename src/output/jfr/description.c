@@ -9,16 +9,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/version.h"
+#include "formats/jfr_wire.h"
 #include "output/jfr/schema.h"
-#include "output/jfr/wire.h"
 
 #define CPUINFO_LIMIT (16 << 20)
-
-static size_t begin_event(struct buffer *out, enum jfr_type type, int64_t ticks) {
-    size_t event = wire_begin_event(out, type);
-    wire_number(out, ticks);
-    return event;
-}
 
 /* What follows the colon in the first line that starts with `key`, which includes the line break before it. */
 static struct text cpuinfo_value(const char *cpuinfo, const char *key) {
@@ -36,7 +30,7 @@ static void append_processor(struct buffer *out, int64_t ticks, const char *arch
     long cores_per_socket = strtol(cpuinfo_value(lines, "\ncpu cores").bytes, NULL, 10);
     long sockets = threads_per_socket > 0 ? MAX(hardware_threads / threads_per_socket, 1) : 1;
 
-    size_t event = begin_event(out, JFR_CPU_INFORMATION, ticks);
+    size_t event = wire_begin_event(out, JFR_CPU_INFORMATION, ticks);
     wire_string(out, architecture);
     wire_text(out, cpuinfo_value(lines, "\nmodel name"));
     wire_number(out, sockets);
@@ -52,14 +46,14 @@ void description_append_machine(struct buffer *out, int64_t ticks) {
         char version[sizeof system];
         snprintf(version, sizeof version, "uname: %s %s %s %s", system.sysname, system.release, system.version,
                  system.machine);
-        size_t event = begin_event(out, JFR_OS_INFORMATION, ticks);
+        size_t event = wire_begin_event(out, JFR_OS_INFORMATION, ticks);
         wire_string(out, version);
         wire_end_event(out, event);
         append_processor(out, ticks, system.machine);
     }
     struct sysinfo memory;
     if (sysinfo(&memory) == 0) {
-        size_t event = begin_event(out, JFR_PHYSICAL_MEMORY, ticks);
+        size_t event = wire_begin_event(out, JFR_PHYSICAL_MEMORY, ticks);
         wire_number(out, memory.totalram * memory.mem_unit);
         wire_number(out, (memory.totalram - memory.freeram) * memory.mem_unit);
         wire_end_event(out, event);
@@ -67,7 +61,7 @@ void description_append_machine(struct buffer *out, int64_t ticks) {
 }
 
 static void append_setting(struct buffer *out, int64_t ticks, enum jfr_type of, const char *name, const char *value) {
-    size_t event = begin_event(out, JFR_ACTIVE_SETTING, ticks);
+    size_t event = wire_begin_event(out, JFR_ACTIVE_SETTING, ticks);
     wire_number(out, of);
     wire_string(out, name);
     wire_string(out, value);
@@ -81,25 +75,32 @@ static void append_number_setting(struct buffer *out, int64_t ticks, enum jfr_ty
     append_setting(out, ticks, of, name, text);
 }
 
-/* `period` is the JDK's name for the interval; `interval` and `wall` are async-profiler's. */
-static void append_sampling_settings(struct buffer *out, int64_t ticks, const struct profile_info *info) {
+/* `period` is the JDK's name for the interval; `interval` and an event's own name are async-profiler's. */
+static void append_sampling_settings(struct buffer *out, int64_t ticks, const struct event_set *events) {
     static const enum jfr_type always[] = {JFR_EXECUTION_SAMPLE, JFR_THREAD_NAME, JFR_THREAD_START, JFR_THREAD_END};
     for (size_t i = 0; i < COUNT_OF(always); i++)
         append_setting(out, ticks, always[i], "enabled", "true");
-    int64_t interval = info->events.of[info->events.main].interval;
+    enum event executing = jfr_timed_event(false);
+    int64_t interval = events->of[events->of[executing].is_on ? executing : events->main].interval;
     bool is_whole_ms = interval % NS_PER_MS == 0;
     append_number_setting(out, ticks, JFR_EXECUTION_SAMPLE, "period", is_whole_ms ? interval / NS_PER_MS : interval,
                           is_whole_ms ? " ms" : " ns");
     append_number_setting(out, ticks, JFR_EXECUTION_SAMPLE, "interval", interval, "");
-    int64_t wall = info->events.of[EVENT_WALL].interval;
-    append_setting(out, ticks, JFR_WALL_SAMPLE, "enabled", wall > 0 ? "true" : "false");
-    if (wall > 0)
-        append_number_setting(out, ticks, JFR_WALL_SAMPLE, "wall", wall, "");
+    for (enum event event = 0; event < EVENT_COUNT; event++) {
+        const struct event_setting *setting = &events->of[event];
+        enum jfr_type type = schema_type_of(event);
+        if (type != JFR_EXECUTION_SAMPLE)
+            append_setting(out, ticks, type, "enabled", setting->is_on ? "true" : "false");
+        if (setting->is_on)
+            append_number_setting(out, ticks, type, event_types[event].name, setting->interval, "");
+        if (setting->is_on && event != events->main && setting->variant)
+            append_setting(out, ticks, type, "variant", setting->variant);
+    }
 }
 
 static void append_settings(struct buffer *out, int64_t ticks, const struct profile_info *info,
                             const struct options *options, bool hide_names) {
-    append_sampling_settings(out, ticks, info);
+    append_sampling_settings(out, ticks, &info->events);
     append_setting(out, ticks, JFR_ACTIVE_RECORDING, "version", TAGENT_VERSION);
     const char *variant = info->events.of[info->events.main].variant;
     append_setting(out, ticks, JFR_ACTIVE_RECORDING, "event", variant ? variant : "");
@@ -113,7 +114,7 @@ static void append_settings(struct buffer *out, int64_t ticks, const struct prof
 
 void description_append_recording(struct buffer *out, int64_t ticks, const struct profile_info *info,
                                   const struct options *options, bool hide_names) {
-    size_t event = begin_event(out, JFR_JVM_INFORMATION, ticks);
+    size_t event = wire_begin_event(out, JFR_JVM_INFORMATION, ticks);
     wire_string(out, info->jvm_name);
     wire_string(out, info->jvm_version);
     wire_string(out, hide_names ? NULL : info->jvm_arguments);
@@ -123,7 +124,7 @@ void description_append_recording(struct buffer *out, int64_t ticks, const struc
     wire_number(out, info->pid);
     wire_end_event(out, event);
 
-    event = begin_event(out, JFR_ACTIVE_RECORDING, ticks);
+    event = wire_begin_event(out, JFR_ACTIVE_RECORDING, ticks);
     wire_number(out, 1);
     wire_string(out, "tagent " TAGENT_VERSION);
     wire_string(out, hide_names ? NULL : options->file);
@@ -137,7 +138,7 @@ void description_append_recording(struct buffer *out, int64_t ticks, const struc
 }
 
 void description_append_counters(struct buffer *out, int64_t ticks, const struct profile_info *info) {
-    size_t event = begin_event(out, JFR_COUNTERS, ticks);
+    size_t event = wire_begin_event(out, JFR_COUNTERS, ticks);
     for (size_t i = 0; i < COUNTER_COUNT; i++)
         wire_number(out, info->counters[i]);
     wire_end_event(out, event);

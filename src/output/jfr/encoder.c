@@ -1,9 +1,10 @@
 #include "output/jfr/encoder.h"
 
 #include "base/clock.h"
+#include "formats/jfr_wire.h"
 #include "output/jfr/appender.h"
 #include "output/jfr/description.h"
-#include "output/jfr/wire.h"
+#include "output/jfr/types.h"
 
 #define NOT_STATED UINT64_MAX
 
@@ -14,6 +15,8 @@ bool encoder_open(struct encoder *encoder, const struct options *options, const 
     int64_t origin = info->jvm_start > 0 ? MIN(info->jvm_start, info->start) : info->start;
     *encoder = (struct encoder){.options = options, .origin = origin, .file_start = info->start, .time = info->start};
     description_append_machine(&encoder->machine, info->start - origin);
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        encoder->types[event] = schema_type_of(event);
     encoder->threads.origin = origin;
     return thread_pool_configure(&encoder->threads, options, error);
 }
@@ -29,9 +32,7 @@ void encoder_close(struct encoder *encoder) {
 }
 
 static size_t begin_event(struct encoder *encoder, enum jfr_type type, int64_t time) {
-    size_t event = wire_begin_event(&encoder->block, type);
-    wire_number(&encoder->block, time - encoder->origin);
-    return event;
+    return wire_begin_event(&encoder->block, type, time - encoder->origin);
 }
 
 static long utc_offset(int64_t epoch_ns) {
@@ -46,10 +47,13 @@ static void enter_chunk(struct encoder *encoder, const struct profile_info *info
         return;
     encoder->is_in_chunk = true;
     encoder->stacks.keeps_parameters = encoder->options->sig;
-    encoder->weights[EVENT_CPU] = encoder->weights[EVENT_WALL] = encoder->losses = NOT_STATED;
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        encoder->weights[event] = NOT_STATED;
+    encoder->losses = NOT_STATED;
     encoder->header = (struct chunk_header){.metadata = CHUNK_HEADER_SIZE,
                                             .start_epoch_ns = encoder->time + info->epoch_offset,
-                                            .start_ticks = encoder->time - encoder->origin};
+                                            .start_ticks = encoder->time - encoder->origin,
+                                            .ticks_per_second = NS_PER_S};
     struct buffer *out = &encoder->block;
     buffer_append(out, (const char[CHUNK_HEADER_SIZE]){0}, CHUNK_HEADER_SIZE);
     schema_append_metadata(out, utc_offset(encoder->header.start_epoch_ns));
@@ -67,36 +71,60 @@ static void state_weight(struct encoder *encoder, enum event kind, uint64_t weig
         return;
     encoder->weights[kind] = weight;
     size_t event = begin_event(encoder, JFR_SAMPLE_WEIGHT, time);
-    wire_number(&encoder->block, kind == EVENT_WALL);
+    wire_number(&encoder->block, kind == jfr_timed_event(true));
     wire_number(&encoder->block, weight);
     wire_end_event(&encoder->block, event);
 }
 
-static size_t begin_sample(struct encoder *encoder, const struct profile *profile, enum jfr_type type,
-                           const struct tally_key *key, int64_t time) {
-    enum jfr_state wall_state = tally_state(key) == STATE_RUNNING ? JFR_STATE_RUNNABLE : JFR_STATE_SLEEPING;
-    size_t event = begin_event(encoder, type, time);
-    wire_number(&encoder->block, thread_pool_key(&encoder->threads, profile, key->label));
-    wire_number(&encoder->block, stack_pools_key(&encoder->stacks, profile, key->stack));
-    wire_number(&encoder->block, key->event == EVENT_CPU ? JFR_STATE_CPU : wall_state);
-    return event;
+static enum jfr_state state_of(const struct tally_key *key) {
+    if (event_types[key->event].detail != DETAIL_THREAD_STATE)
+        return JFR_STATE_DEFAULT;
+    return tally_state(key) == STATE_RUNNING ? JFR_STATE_RUNNABLE : JFR_STATE_SLEEPING;
 }
 
-static void end_run(struct encoder *encoder, const struct profile *profile, struct wall_run *run) {
-    while (run->count > 0) {
-        uint64_t count = MIN(run->count, INT32_MAX);
-        state_weight(encoder, EVENT_WALL, run->weight, run->first);
-        size_t event = begin_sample(encoder, profile, JFR_WALL_SAMPLE, &run->key, run->first);
-        wire_number(&encoder->block, count);
-        wire_number(&encoder->block, run->last - run->first);
-        wire_end_event(&encoder->block, event);
-        run->count -= count;
+static uint64_t content_of(struct encoder *encoder, const struct profile *profile, const struct jfr_field *field,
+                           const struct sample_run *run) {
+    switch (field->content) {
+    case CONTENT_VALUE:
+        return run->weight;
+    case CONTENT_THREAD:
+        return thread_pool_key(&encoder->threads, profile, run->key.label);
+    case CONTENT_STACK:
+        return stack_pools_key(&encoder->stacks, profile, run->key.stack);
+    case CONTENT_STATE:
+        return schema_state_key(state_of(&run->key));
+    case CONTENT_COUNT:
+        return run->count;
+    case CONTENT_TIME_SPAN:
+        return run->last - run->first;
+    default:
+        return 0;
     }
 }
 
-static struct wall_run *run_of(struct encoder *encoder, uint32_t thread) {
+static void append_sample(struct encoder *encoder, const struct profile *profile, enum jfr_type type,
+                          const struct sample_run *run) {
+    if (!event_types[run->key.event].jfr_value)
+        state_weight(encoder, run->key.event, run->weight, run->first);
+    size_t event = begin_event(encoder, type, run->first);
+    const struct jfr_field *fields = jfr_declaration_of(type)->fields;
+    for (size_t i = 1; i < JFR_MAX_FIELDS && fields[i].name; i++)
+        wire_number(&encoder->block, content_of(encoder, profile, &fields[i], run));
+    wire_end_event(&encoder->block, event);
+}
+
+static void end_run(struct encoder *encoder, const struct profile *profile, struct sample_run *run) {
+    while (run->count > 0) {
+        struct sample_run part = *run;
+        part.count = MIN(run->count, INT32_MAX);
+        append_sample(encoder, profile, encoder->types[run->key.event], &part);
+        run->count -= part.count;
+    }
+}
+
+static struct sample_run *run_of(struct encoder *encoder, uint32_t thread) {
     while (encoder->runs.count <= thread) {
-        if (!ARRAY_PUSH(&encoder->runs, (struct wall_run){0})) {
+        if (!ARRAY_PUSH(&encoder->runs, (struct sample_run){0})) {
             encoder->block.failed = true;
             return NULL;
         }
@@ -104,25 +132,45 @@ static struct wall_run *run_of(struct encoder *encoder, uint32_t thread) {
     return &encoder->runs.items[thread];
 }
 
+static bool holds_runs(enum jfr_type type) {
+    for (size_t i = 0; i < JFR_MAX_FIELDS; i++)
+        if (jfr_declaration_of(type)->fields[i].content == CONTENT_COUNT)
+            return true;
+    return false;
+}
+
+/* Without CPU samples, running threads fill the views that know only jdk.ExecutionSample. */
+static enum jfr_type type_of(const struct encoder *encoder, const struct profile *profile,
+                             const struct tally_key *key) {
+    const struct event_set *events = &profile->info.events;
+    bool stands_in =
+        state_of(key) == JFR_STATE_RUNNABLE && events->main == key->event && !events->of[jfr_timed_event(false)].is_on;
+    return stands_in ? JFR_EXECUTION_SAMPLE : encoder->types[key->event];
+}
+
+uint64_t encoder_count_events(const struct encoder *encoder, const struct profile *profile, uint32_t tally) {
+    uint64_t count = profile->tally_sums.items[tally].count;
+    return holds_runs(type_of(encoder, profile, profile_tally(profile, tally))) ? count / INT32_MAX : count;
+}
+
 static void add_equal_samples(struct encoder *encoder, const struct profile *profile, const struct tally_key *key,
                               int64_t time, uint64_t count, uint64_t weight) {
     if (count == 0)
         return;
-    if (key->event == EVENT_WALL) {
-        struct wall_run *run = run_of(encoder, profile_label(profile, key->label)->thread);
+    enum jfr_type type = type_of(encoder, profile, key);
+    if (holds_runs(encoder->types[key->event])) {
+        struct sample_run *run = run_of(encoder, profile_label(profile, key->label)->thread);
         if (!run)
             return;
         if (memcmp(&run->key, key, sizeof *key) != 0 || run->weight != weight || time < run->last)
             end_run(encoder, profile, run);
-        /* Where wall time is the only event, running threads fill the views that know only jdk.ExecutionSample. */
-        if (tally_state(key) != STATE_RUNNING || profile->info.events.main != EVENT_WALL) {
-            *run = (struct wall_run){*key, run->count > 0 ? run->first : time, time, run->count + count, weight};
+        if (type == encoder->types[key->event]) {
+            *run = (struct sample_run){*key, run->count > 0 ? run->first : time, time, run->count + count, weight};
             return;
         }
     }
-    state_weight(encoder, key->event, weight, time);
     for (uint64_t i = 0; i < count && !encoder->block.failed; i++)
-        wire_end_event(&encoder->block, begin_sample(encoder, profile, JFR_EXECUTION_SAMPLE, key, time));
+        append_sample(encoder, profile, type, &(struct sample_run){*key, time, time, 1, weight});
 }
 
 void encoder_add_sample(struct encoder *encoder, const struct profile *profile, const struct sample *sample) {

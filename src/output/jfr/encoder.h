@@ -9,8 +9,8 @@
 #include "output/jfr/lifetimes.h"
 #include "output/jfr/stack_pools.h"
 
-/* Successive wall samples of a thread with one name, stack and state. They become one event. */
-struct wall_run {
+/* Successive samples of a thread with one name, stack and detail, which become one event. */
+struct sample_run {
     struct tally_key key;
     int64_t first;
     int64_t last;
@@ -25,24 +25,28 @@ struct encoder {
     int64_t time;       /* at which the last block was sealed */
     uint64_t length;    /* of all sealed blocks */
     struct buffer machine;
+    enum jfr_type types[EVENT_COUNT];
 
     struct buffer block;
     struct buffer checkpoint;
     struct chunk_header header; /* of the open chunk, with its sealed blocks */
     bool is_in_chunk;
-    uint64_t weights[2]; /* by enum event, as the chunk last stated them */
-    uint64_t losses;     /* the sum of the loss counters, as the chunk last stated them */
+    uint64_t weights[EVENT_COUNT]; /* as the chunk last stated them */
+    uint64_t losses;               /* the sum of the loss counters, as the chunk last stated them */
 
     struct stack_pools stacks;
     struct thread_pool threads;
     struct lifetimes lifetimes;
-    ARRAY(struct wall_run) runs; /* by thread */
+    ARRAY(struct sample_run) runs; /* by thread */
 };
 
 /* `options` must outlive the encoder. Close it on failure too. */
 bool encoder_open(struct encoder *encoder, const struct options *options, const struct profile *profile,
                   struct error *error);
 void encoder_close(struct encoder *encoder);
+
+/* The least number of events that a tally's samples take. */
+uint64_t encoder_count_events(const struct encoder *encoder, const struct profile *profile, uint32_t tally);
 
 void encoder_add_sample(struct encoder *encoder, const struct profile *profile, const struct sample *sample);
 void encoder_add_span(struct encoder *encoder, const struct profile *profile, const struct span *span);

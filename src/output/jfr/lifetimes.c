@@ -1,7 +1,7 @@
 #include "output/jfr/lifetimes.h"
 
 #include "base/hash.h"
-#include "output/jfr/wire.h"
+#include "formats/jfr_wire.h"
 
 enum progress {
     WROTE_NOTHING,
@@ -15,8 +15,7 @@ static uint64_t identity_of(const struct profile_thread *thread) {
 }
 
 static void append_event(struct buffer *out, enum jfr_type type, int64_t ticks, uint64_t key, bool is_exact) {
-    size_t event = wire_begin_event(out, type);
-    wire_number(out, ticks);
+    size_t event = wire_begin_event(out, type, ticks);
     wire_number(out, key);
     wire_number(out, key);
     wire_number(out, is_exact);

@@ -3,15 +3,14 @@
 #include <stdio.h>
 
 #include "base/hash.h"
+#include "formats/jfr_wire.h"
 #include "output/jfr/types.h"
-#include "output/jfr/wire.h"
-
-#define SCHEMA_REVISION 1
 
 /* Metadata is a tree of elements with attributes, all of whose texts are numbers in a table that precedes it. */
 struct tree {
     struct interner strings;
     struct buffer elements;
+    uint64_t hash; /* of all texts, in their order */
 };
 
 static const struct {
@@ -27,6 +26,7 @@ static void add_string(struct tree *tree, const char *string) {
     uint32_t id = interner_add(&tree->strings, string, strlen(string));
     tree->elements.failed |= id == NO_ID;
     wire_number(&tree->elements, id);
+    tree->hash = tree->hash * 31 + hash_bytes(string, strlen(string));
 }
 
 /* Attributes are pairs of name and value; one with a NULL value is left out. The children follow. */
@@ -67,28 +67,35 @@ static void add_field(struct tree *tree, const struct jfr_field *field) {
     add_annotation(tree, units[field->unit].annotation, units[field->unit].value);
 }
 
-static size_t count_fields(const struct jfr_declaration *declaration) {
-    size_t count = 0;
-    while (count < JFR_MAX_FIELDS && declaration->fields[count].name)
-        count++;
-    return count;
-}
-
 static const char *super_type(enum jfr_type type) {
     if (type >= JFR_FIRST_EVENT)
         return "jdk.jfr.Event";
     return type >= JFR_LABEL && type <= JFR_DATA_AMOUNT ? "java.lang.annotation.Annotation" : NULL;
 }
 
-static void add_type(struct tree *tree, enum jfr_type type) {
-    const struct jfr_declaration *declaration = &jfr_declarations[type];
+/* A plain sample takes its names from its row. */
+static struct jfr_declaration declare(enum jfr_type type) {
+    struct jfr_declaration declaration = *jfr_declaration_of(type);
+    if (type >= JFR_PLAIN_SAMPLE && schema_type_of(type - JFR_PLAIN_SAMPLE) == type) {
+        const struct event_type *row = &event_types[type - JFR_PLAIN_SAMPLE];
+        declaration.name = row->jfr_type;
+        declaration.label = row->label;
+        declaration.fields[1].name = row->jfr_value;
+        declaration.fields[1].unit = row->unit == UNIT_NANOSECONDS ? UNIT_TICK_SPAN : UNIT_NONE;
+    }
+    return declaration;
+}
+
+static void add_type(struct tree *tree, enum jfr_type type, const struct jfr_declaration *declaration) {
     char id[16];
     snprintf(id, sizeof id, "%d", type);
     const char *const attributes[][2] = {{"name", declaration->name},
                                          {"id", id},
                                          {"superType", super_type(type)},
                                          {"simpleType", declaration->is_simple ? "true" : NULL}};
-    size_t field_count = count_fields(declaration);
+    size_t field_count = 0;
+    while (field_count < JFR_MAX_FIELDS && declaration->fields[field_count].name)
+        field_count++;
     size_t counter_count = type == JFR_COUNTERS ? COUNTER_COUNT : 0;
     bool is_unit = type >= JFR_TIMESTAMP && type <= JFR_DATA_AMOUNT;
     size_t annotation_count =
@@ -106,25 +113,27 @@ static void add_type(struct tree *tree, enum jfr_type type) {
         add_annotation(tree, JFR_CONTENT_TYPE, NULL);
 }
 
-static void append_metadata(struct buffer *out, uint64_t id, enum jfr_type type_end, long utc_offset) {
+static void append_metadata(struct buffer *out, enum jfr_type type_end, long utc_offset) {
     struct tree tree = {0};
     size_t type_count = 0;
     for (enum jfr_type type = 0; type < type_end; type++)
-        type_count += jfr_declarations[type].name != NULL;
+        type_count += declare(type).name != NULL;
     add_element(&tree, "root", NULL, 0, 2);
     add_element(&tree, "metadata", NULL, 0, type_count);
-    for (enum jfr_type type = 0; type < type_end; type++)
-        if (jfr_declarations[type].name)
-            add_type(&tree, type);
+    for (enum jfr_type type = 0; type < type_end; type++) {
+        struct jfr_declaration declaration = declare(type);
+        if (declaration.name)
+            add_type(&tree, type, &declaration);
+    }
     char offset_ms[32];
     snprintf(offset_ms, sizeof offset_ms, "%ld", utc_offset * 1000);
     const char *const region[][2] = {{"locale", "en"}, {"gmtOffset", offset_ms}};
     add_element(&tree, "region", region, COUNT_OF(region), 0);
 
-    size_t event = wire_begin_event(out, JFR_METADATA);
-    wire_number(out, 0); /* start time */
+    size_t event = wire_begin_event(out, JFR_METADATA, 0);
     wire_number(out, 0); /* duration */
-    wire_number(out, id);
+    /* JDK readers skip metadata whose id they have just seen. A blank chunk has no room for a long one. */
+    wire_number(out, type_end == JFR_TYPE_COUNT ? tree.hash >> 8 | 1 : 0);
     wire_number(out, interner_count(&tree.strings));
     for (uint32_t i = 0; i < interner_count(&tree.strings); i++)
         wire_text(out, interner_text(&tree.strings, i));
@@ -135,27 +144,19 @@ static void append_metadata(struct buffer *out, uint64_t id, enum jfr_type type_
     buffer_free(&tree.elements);
 }
 
-static uint64_t mix(uint64_t hash, const char *name) {
-    return hash * 31 + (name ? hash_bytes(name, strlen(name)) : 0);
-}
-
-uint64_t schema_id(void) {
-    uint64_t hash = SCHEMA_REVISION;
-    for (enum jfr_type type = 0; type < JFR_TYPE_COUNT; type++) {
-        const struct jfr_declaration *declaration = &jfr_declarations[type];
-        hash = mix(hash, declaration->name);
-        for (size_t i = 0; i < count_fields(declaration); i++)
-            hash = mix(hash, declaration->fields[i].name) + declaration->fields[i].type;
-    }
-    return hash >> 8 | 1;
+enum jfr_type schema_type_of(enum event event) {
+    for (enum jfr_type type = JFR_FIRST_EVENT; type < JFR_PLAIN_SAMPLE; type++)
+        if (strcmp(jfr_declarations[type].name, event_types[event].jfr_type) == 0)
+            return type;
+    return JFR_PLAIN_SAMPLE + event;
 }
 
 void schema_append_metadata(struct buffer *out, long utc_offset) {
-    append_metadata(out, schema_id(), JFR_TYPE_COUNT, utc_offset);
+    append_metadata(out, JFR_TYPE_COUNT, utc_offset);
 }
 
 void schema_append_blank_metadata(struct buffer *out) {
-    append_metadata(out, SCHEMA_BLANK_ID, JFR_BOOLEAN + 1, 0);
+    append_metadata(out, JFR_BOOLEAN + 1, 0);
 }
 
 static void append_pool(struct buffer *out, enum jfr_type type, size_t first_key, const char *const *names,
@@ -169,19 +170,8 @@ static void append_pool(struct buffer *out, enum jfr_type type, size_t first_key
 }
 
 unsigned schema_append_fixed_pools(struct buffer *out) {
-    static const char *const states[] = {"STATE_DEFAULT", "STATE_RUNNABLE", "STATE_SLEEPING"};
-    static const char *const frame_types[] = {"Interpreted", "JIT compiled", "Inlined",    "Native",
-                                              "C++",         "Kernel",       "C1 compiled"};
-    static const char *const origins[JFR_ORIGIN_COUNT] = {
-        [ORIGIN_JAVA] = "java",
-        [ORIGIN_OS] = "os",
-        [ORIGIN_API] = "api",
-        [ORIGIN_DERIVED] = "derived",
-        [ORIGIN_INHERITED] = "inherited",
-        [ORIGIN_PLACEHOLDER] = "placeholder",
-    };
-    append_pool(out, JFR_THREAD_STATE, JFR_STATE_CPU, states, COUNT_OF(states));
-    append_pool(out, JFR_FRAME_TYPE, 0, frame_types, COUNT_OF(frame_types));
-    append_pool(out, JFR_NAME_ORIGIN, 0, origins, COUNT_OF(origins));
+    append_pool(out, JFR_THREAD_STATE, schema_state_key(0), jfr_state_names, JFR_STATE_COUNT);
+    append_pool(out, JFR_FRAME_TYPE, 0, jfr_frame_names, JFR_FRAME_COUNT);
+    append_pool(out, JFR_NAME_ORIGIN, 0, jfr_origin_names, JFR_ORIGIN_COUNT);
     return 3;
 }

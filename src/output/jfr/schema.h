@@ -1,18 +1,19 @@
 /*
  * The types in tagent's JFR files, and the metadata event that declares them. Fields are written in the order of
- * schema.c's tables, and async-profiler's converter reads many of them by position. Any thread, not the handler.
+ * types.c's table, and async-profiler's converter reads many of them by position. Any thread, not the handler.
  */
 #pragma once
 
 #include <stdint.h>
 
 #include "base/buffer.h"
-#include "profile/profile.h"
+#include "formats/jfr_chunk.h"
+#include "formats/jfr_names.h"
 
 /* All are below 'L', the type that a chunk header has when it is read as an event (see chunk.h). */
 enum jfr_type {
-    JFR_METADATA,
-    JFR_CHECKPOINT,
+    JFR_METADATA = CHUNK_METADATA_TYPE,
+    JFR_CHECKPOINT = CHUNK_CHECKPOINT_TYPE,
 
     JFR_BOOLEAN = 4,
     JFR_INT,
@@ -58,35 +59,17 @@ enum jfr_type {
     JFR_CPU_INFORMATION,
     JFR_PHYSICAL_MEMORY,
     JFR_VIRTUALIZATION,
-    JFR_TYPE_COUNT,
+    JFR_PLAIN_SAMPLE, /* plus an enum event: for a row of the event table that names none of the types above */
+    JFR_TYPE_COUNT = JFR_PLAIN_SAMPLE + EVENT_COUNT,
 };
 
-/* Keys of the thread state pool. The converter takes STATE_DEFAULT for a CPU sample and any other for a wall sample. */
-enum jfr_state {
-    JFR_STATE_CPU = 1,
-    JFR_STATE_RUNNABLE,
-    JFR_STATE_SLEEPING,
-    JFR_STATE_END,
-};
+/* The keys begin at 1. The converter takes STATE_DEFAULT for a CPU sample, and any other for a wall sample. */
+static inline uint64_t schema_state_key(enum jfr_state state) {
+    return 1 + state;
+}
 
-/* Keys of the frame type pool are those of enum frame_type, but for this one: the converter has 5 for the kernel. */
-enum {
-    JFR_FRAME_C1 = 6,
-    JFR_ORIGIN_COUNT = ORIGIN_PLACEHOLDER + 1,
-};
-
-/* The modifiers of every method that is not Java. */
-#define JFR_MODIFIER_NATIVE 0x100
-
-/* What readers show as "N/A" in a timestamp. */
-#define JFR_NO_TIME INT64_MIN
-
-/*
- * The metadata ids. JDK readers skip metadata whose id they have just seen, and tagent's reader knows its own files by
- * it. The first follows the tables; raise SCHEMA_REVISION when a field changes only its meaning.
- */
-uint64_t schema_id(void);
-#define SCHEMA_BLANK_ID 0
+/* The type that the event's row names. */
+enum jfr_type schema_type_of(enum event event);
 
 /* `utc_offset` is in seconds. */
 void schema_append_metadata(struct buffer *out, long utc_offset);

@@ -1,7 +1,7 @@
 #include "output/jfr/thread_pool.h"
 
 #include "base/hash.h"
-#include "output/jfr/wire.h"
+#include "formats/jfr_wire.h"
 
 /* The kernel's PID_MAX_LIMIT is 2^22. This keeps other keys from looking like tids. */
 #define FIRST_HASHED_KEY 10000000U

@@ -4,13 +4,14 @@
 #define FIELD(field, type_id, text, ...) {.name = (field), .type = JFR_##type_id, .label = (text), __VA_ARGS__}
 #define VALUE FIELD("value", STRING, NULL, )
 #define START FIELD("startTime", LONG, "Start Time", .unit = UNIT_TICKS)
-#define EVENT_THREAD FIELD("eventThread", THREAD, "Event Thread", )
+#define EVENT_THREAD FIELD("eventThread", THREAD, "Event Thread", .content = CONTENT_THREAD)
 #define THREAD FIELD("thread", THREAD, "Thread", )
-#define STACK FIELD("stackTrace", STACK_TRACE, "Stack Trace", )
-#define SAMPLE START, FIELD("sampledThread", THREAD, "Thread", ), STACK, FIELD("state", THREAD_STATE, "Thread State", )
+#define STACK FIELD("stackTrace", STACK_TRACE, "Stack Trace", .content = CONTENT_STACK)
+#define STATE FIELD("state", THREAD_STATE, "Thread State", .content = CONTENT_STATE)
+#define SAMPLE START, FIELD("sampledThread", THREAD, "Thread", .content = CONTENT_THREAD), STACK, STATE
 #define EXACT FIELD("exact", BOOLEAN, "Exact Time", )
 
-const struct jfr_declaration jfr_declarations[JFR_TYPE_COUNT] = {
+const struct jfr_declaration jfr_declarations[JFR_PLAIN_SAMPLE + 1] = {
     [JFR_BOOLEAN] = {.name = "boolean"},
     [JFR_INT] = {.name = "int"},
     [JFR_LONG] = {.name = "long"},
@@ -77,8 +78,8 @@ const struct jfr_declaration jfr_declarations[JFR_TYPE_COUNT] = {
     [JFR_WALL_SAMPLE] = {"profiler.WallClockSample", "Wall Clock Samples", "Profiling",
         "Successive samples of a thread with one name, stack and state", .fields = {
         SAMPLE,
-        FIELD("samples", INT, "Samples", ),
-        FIELD("timeSpan", LONG, "Time to the Last Sample", .unit = UNIT_TICK_SPAN)}},
+        FIELD("samples", INT, "Samples", .content = CONTENT_COUNT),
+        FIELD("timeSpan", LONG, "Time to the Last Sample", .unit = UNIT_TICK_SPAN, .content = CONTENT_TIME_SPAN)}},
     [JFR_SAMPLE_WEIGHT] = {"tagent.SampleWeight", "Sample Weight", "Profiling",
         "The time that each following sample in the file stands for", .fields = {
         START,
@@ -142,5 +143,7 @@ const struct jfr_declaration jfr_declarations[JFR_TYPE_COUNT] = {
     /* Never written, but `jfr view system-information` refuses a file that does not declare it. */
     [JFR_VIRTUALIZATION] = {"jdk.VirtualizationInformation", "Virtualization Information", "Operating System",
         .fields = {START, FIELD("name", STRING, "Name", )}},
+    [JFR_PLAIN_SAMPLE] = {.category = "Profiling", .fields = {
+        START, FIELD("value", LONG, "Value", .content = CONTENT_VALUE), EVENT_THREAD, STACK, STATE}},
 };
 /* clang-format on */

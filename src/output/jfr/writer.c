@@ -46,12 +46,10 @@ static void write_profile(struct writer *writer, uint64_t *on_timeline) {
     end_chunk(writer, profile->info.end);
 }
 
-static bool check_size(const struct profile *profile, struct error *error) {
+static bool check_size(const struct writer *writer, struct error *error) {
     uint64_t events = 0;
-    for (uint32_t tally = 0; tally < profile->tally_sums.count; tally++) {
-        const struct tally_key *key = profile_tally(profile, tally);
-        uint64_t count = profile->tally_sums.items[tally].count;
-        uint64_t needed = key->event == EVENT_WALL && tally_state(key) == STATE_SLEEPING ? count / INT32_MAX : count;
+    for (uint32_t tally = 0; tally < writer->profile->tally_sums.count; tally++) {
+        uint64_t needed = encoder_count_events(&writer->encoder, writer->profile, tally);
         if (needed > JFR_WRITE_MAX_EVENTS - events)
             return error_set(error, STATUS_NO_RESOURCES,
                              "more than %d samples are too many to convert to JFR: choose another format",
@@ -61,15 +59,20 @@ static bool check_size(const struct profile *profile, struct error *error) {
     return true;
 }
 
-bool jfr_write(struct profile *profile, const struct options *options, struct buffer *out, struct error *error) {
-    if (!check_size(profile, error))
+static bool write_file(struct writer *writer, const struct options *options, struct error *error) {
+    if (!encoder_open(&writer->encoder, options, writer->profile, error) || !check_size(writer, error))
         return false;
-    struct writer writer = {.profile = profile, .out = out};
-    uint64_t *on_timeline = calloc(profile->tally_sums.count, sizeof *on_timeline);
-    bool ok = encoder_open(&writer.encoder, options, profile, error) && (on_timeline || error_no_memory(error));
-    if (ok)
-        write_profile(&writer, on_timeline);
-    encoder_close(&writer.encoder);
+    uint64_t *on_timeline = calloc(writer->profile->tally_sums.count, sizeof *on_timeline);
+    if (!on_timeline)
+        return error_no_memory(error);
+    write_profile(writer, on_timeline);
     free(on_timeline);
-    return ok && (!out->failed || error_no_memory(error));
+    return !writer->out->failed || error_no_memory(error);
+}
+
+bool jfr_write(struct profile *profile, const struct options *options, struct buffer *out, struct error *error) {
+    struct writer writer = {.profile = profile, .out = out};
+    bool ok = write_file(&writer, options, error);
+    encoder_close(&writer.encoder);
+    return ok;
 }

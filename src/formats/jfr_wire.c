@@ -1,10 +1,12 @@
-#include "output/jfr/wire.h"
+#include "formats/jfr_wire.h"
 
 enum string_encoding {
     STRING_NULL,
     STRING_EMPTY,
-    STRING_UTF8 = 3,
+    STRING_POOLED,
+    STRING_UTF8,
     STRING_UTF16,
+    STRING_LATIN1,
 };
 
 /* Seven bits a byte, the lowest first. A ninth byte holds all of the last eight. */
@@ -74,10 +76,11 @@ void wire_string(struct buffer *out, const char *string) {
         wire_number(out, STRING_NULL);
 }
 
-size_t wire_begin_event(struct buffer *out, uint64_t type) {
+size_t wire_begin_event(struct buffer *out, uint64_t type, int64_t ticks) {
     size_t start = out->length;
     buffer_append_byte(out, 0);
     wire_number(out, type);
+    wire_number(out, ticks);
     return start;
 }
 
@@ -98,21 +101,10 @@ void wire_end_event(struct buffer *out, size_t start) {
     memcpy(out->bytes + start, bytes, width);
 }
 
-uint64_t cursor_number(struct cursor *cursor) {
-    uint64_t value = 0;
-    for (unsigned shift = 0; !cursor->failed && cursor->at < cursor->end; shift += 7) {
-        uint64_t byte = *cursor->at++;
-        if (byte < 0x80 || shift == 7 * (WIRE_MAX_NUMBER_SIZE - 1))
-            return value | byte << shift;
-        value |= (byte & 0x7f) << shift;
-    }
-    cursor->failed = true;
-    return 0;
-}
-
 uint64_t cursor_below(struct cursor *cursor, uint64_t bound) {
     uint64_t value = cursor_number(cursor);
-    cursor->failed |= value >= bound;
+    if (value >= bound)
+        cursor_fail(cursor);
     return cursor->failed ? 0 : value;
 }
 
@@ -120,7 +112,7 @@ static void read_utf16(struct cursor *cursor, size_t count, struct buffer *out) 
     uint16_t pair[2];
     size_t held = 0;
     while (count-- > 0 && !cursor->failed) {
-        pair[held++] = (uint16_t)cursor_below(cursor, 0x10000);
+        pair[held++] = (uint16_t)cursor_number(cursor);
         bool starts_pair = (pair[held - 1] & 0xfc00) == 0xd800;
         text_append_utf16(out, pair, held - starts_pair);
         pair[0] = pair[held - 1];
@@ -129,18 +121,46 @@ static void read_utf16(struct cursor *cursor, size_t count, struct buffer *out) 
     text_append_utf16(out, pair, held);
 }
 
+/* Leaves the cursor at the characters, whose number it gives. */
+static uint64_t begin_text(struct cursor *cursor, enum string_encoding *encoding) {
+    *encoding = (enum string_encoding)cursor_below(cursor, STRING_LATIN1 + 1);
+    if (*encoding == STRING_POOLED)
+        cursor_number(cursor);
+    if (*encoding < STRING_UTF8)
+        return 0;
+    uint64_t length = cursor_number(cursor);
+    if (length > (size_t)(cursor->end - cursor->at))
+        cursor_fail(cursor);
+    return cursor->failed ? 0 : length;
+}
+
 void cursor_text(struct cursor *cursor, struct buffer *out) {
     buffer_clear(out);
-    uint64_t encoding = cursor_number(cursor);
-    if (encoding == STRING_NULL || encoding == STRING_EMPTY)
-        return;
-    uint64_t length = cursor_number(cursor);
-    if (length > (size_t)(cursor->end - cursor->at) || (encoding != STRING_UTF8 && encoding != STRING_UTF16)) {
-        cursor->failed = true;
-    } else if (encoding == STRING_UTF16) {
+    enum string_encoding encoding;
+    uint64_t length = begin_text(cursor, &encoding);
+    if (encoding == STRING_UTF16) {
         read_utf16(cursor, length, out);
-    } else {
-        buffer_append(out, cursor->at, length);
-        cursor->at += length;
+        return;
     }
+    if (encoding == STRING_LATIN1)
+        text_append_latin1(out, cursor->at, length);
+    else
+        buffer_append(out, cursor->at, length);
+    cursor->at += length;
+}
+
+void cursor_skip_text(struct cursor *cursor) {
+    enum string_encoding encoding;
+    uint64_t length = begin_text(cursor, &encoding);
+    if (encoding != STRING_UTF16)
+        cursor->at += length;
+    for (; encoding == STRING_UTF16 && length > 0; length--)
+        cursor_number(cursor);
+}
+
+bool cursor_is_pooled_text(struct cursor cursor, uint64_t *key) {
+    if (cursor_byte(&cursor) != STRING_POOLED)
+        return false;
+    *key = cursor_number(&cursor);
+    return true;
 }

@@ -1,0 +1,42 @@
+/* The texts by which JFR files tell thread states, frame types and the origins of names. Constant; any context. */
+#pragma once
+
+#include "profile/profile.h"
+
+/* STATE_DEFAULT is a sample's way of having no state. */
+enum jfr_state {
+    JFR_STATE_DEFAULT,
+    JFR_STATE_RUNNABLE,
+    JFR_STATE_SLEEPING,
+    JFR_STATE_COUNT,
+};
+
+/* The frame types are enum frame_type's, but for these: async-profiler's converter goes by the numbers. */
+enum {
+    JFR_FRAME_KERNEL = 5,
+    JFR_FRAME_C1,
+    JFR_FRAME_COUNT,
+};
+
+enum {
+    JFR_ORIGIN_COUNT = ORIGIN_PLACEHOLDER + 1,
+    JFR_MODIFIER_NATIVE = 0x100, /* in tagent's files, the modifiers of every method that is not Java */
+};
+
+/* What readers show as "N/A" in a timestamp. */
+#define JFR_NO_TIME INT64_MIN
+
+/*
+ * The event that a jdk.ExecutionSample or a tagent.SampleWeight is of. Neither names it: one event's samples have a
+ * thread state, and the other's do not.
+ */
+static inline enum event jfr_timed_event(bool has_state) {
+    enum event event = 0;
+    while (event_types[event].jfr_value || (event_types[event].detail == DETAIL_THREAD_STATE) != has_state)
+        event++;
+    return event;
+}
+
+extern const char *const jfr_state_names[JFR_STATE_COUNT];
+extern const char *const jfr_frame_names[JFR_FRAME_COUNT];
+extern const char *const jfr_origin_names[JFR_ORIGIN_COUNT];

@@ -1,0 +1,80 @@
+/*
+ * JFR's compressed numbers, strings and event frames, both ways. Writing appends to a buffer, whose `failed` the caller
+ * checks. Reading never leaves its bytes: it sets the cursor's `failed` and gives zeros. Not for the handler.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/text.h"
+
+enum {
+    WIRE_MAX_NUMBER_SIZE = 9
+};
+
+/* A negative `long` is passed as it is, a negative `int` as uint32_t. */
+void wire_number(struct buffer *out, uint64_t value);
+
+/* A number in exactly `size` bytes, which must be enough. */
+void wire_wide_number(struct buffer *out, uint64_t value, size_t size);
+void wire_text(struct buffer *out, struct text text);
+
+/* Always as UTF-8, even when empty: the converter accepts nothing else in the symbol pool. */
+void wire_symbol(struct buffer *out, struct text text);
+
+/* NULL becomes null. */
+void wire_string(struct buffer *out, const char *string);
+
+/* The fields after an event's time go between these two. The second takes what the first gave, and sets the size. */
+size_t wire_begin_event(struct buffer *out, uint64_t type, int64_t ticks);
+void wire_end_event(struct buffer *out, size_t start);
+
+struct cursor {
+    const uint8_t *at;
+    const uint8_t *end;
+    bool failed;
+};
+
+/* A cursor that has failed is at its end. */
+static inline void cursor_fail(struct cursor *cursor) {
+    cursor->at = cursor->end;
+    cursor->failed = true;
+}
+
+static inline void cursor_skip(struct cursor *cursor, size_t size) {
+    if (size > (size_t)(cursor->end - cursor->at))
+        cursor_fail(cursor);
+    else
+        cursor->at += size;
+}
+
+static inline uint8_t cursor_byte(struct cursor *cursor) {
+    cursor_skip(cursor, 1);
+    return cursor->failed ? 0 : cursor->at[-1];
+}
+
+/* Inline, because reading a file is mostly this. */
+static inline uint64_t cursor_number(struct cursor *cursor) {
+    uint64_t value = 0;
+    const uint8_t *at = cursor->at;
+    for (unsigned shift = 0; at < cursor->end; shift += 7) {
+        uint64_t byte = *at++;
+        if (byte < 0x80 || shift == 7 * (WIRE_MAX_NUMBER_SIZE - 1)) {
+            cursor->at = at;
+            return value | byte << shift;
+        }
+        value |= (byte & 0x7f) << shift;
+    }
+    cursor_fail(cursor);
+    return 0;
+}
+
+/* Fails on a number that is not below `bound`. */
+uint64_t cursor_below(struct cursor *cursor, uint64_t bound);
+
+/* Replaces the content of `out`. Null is empty, and so is a string that stands in the constant pool. */
+void cursor_text(struct cursor *cursor, struct buffer *out);
+void cursor_skip_text(struct cursor *cursor);
+
+/* Whether the string stands in the constant pool, and under which key. */
+bool cursor_is_pooled_text(struct cursor cursor, uint64_t *key);

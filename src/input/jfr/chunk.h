@@ -1,0 +1,80 @@
+/* What the parts of the JFR reader share while they read one chunk into a profile. Not for the handler. */
+#pragma once
+
+#include "base/clock.h"
+#include "input/jfr/pools.h"
+#include "profile/profile.h"
+
+/* Times and durations lie below this, so that sums of a few of them cannot overflow. */
+#define JFR_TIME_LIMIT (INT64_C(1) << 60)
+
+#define CHUNK_NO_JVM UINT64_MAX
+
+enum producer {
+    PRODUCER_TAGENT,
+    PRODUCER_JDK,
+    PRODUCER_ASYNC_PROFILER,
+    PRODUCER_COUNT,
+};
+
+/* What a chunk's settings and its other events say about its recording. */
+struct description {
+    enum producer producer;
+    struct event_set events;
+    bool samples_no_time; /* async-profiler counted something else, such as cache misses */
+    int64_t origin;       /* of tagent's: the time of tick 0, on the clock of the JVM */
+
+    bool knows_jvm;
+    int pid;
+    int64_t jvm_start_ms; /* since 1970 */
+    struct buffer jvm_version;
+    struct buffer java_command;
+    uint64_t counters[COUNTER_COUNT]; /* the highest */
+
+    uint64_t lost_samples; /* by the JDK's CPU-time sampler */
+    uint64_t lost_bytes;   /* by the JDK's buffers */
+};
+
+struct chunk {
+    struct jfr_file file;
+    struct metadata metadata;
+    struct pools pools;
+    struct description description;
+
+    struct profile *profile;
+    struct map *threads; /* the profile's, by identity: they outlast the chunk */
+    uint64_t jvm;        /* a part of that identity */
+    int64_t start;       /* the time of the header's `start_ticks`, on the profile's clock */
+    int64_t shift;       /* from the JVM's clock to the profile's */
+
+    struct buffer texts[3];
+    ARRAY(uint32_t) frames;
+};
+
+/* In nanoseconds, and negative for what is no length of time. */
+static inline int64_t chunk_duration(const struct chunk *chunk, uint64_t ticks) {
+    int64_t frequency = chunk->file.header.ticks_per_second;
+    if (ticks >= JFR_TIME_LIMIT)
+        return -1;
+    if (frequency == NS_PER_S)
+        return (int64_t)ticks;
+    double ns = (double)(int64_t)ticks * (NS_PER_S / (double)frequency) + 0.5;
+    return ns < (double)JFR_TIME_LIMIT ? (int64_t)ns : -1;
+}
+
+/* On the profile's clock, and 0 for a time that no clock gives. */
+static inline int64_t chunk_time(const struct chunk *chunk, uint64_t ticks) {
+    uint64_t since_start = ticks - (uint64_t)chunk->file.header.start_ticks;
+    bool is_earlier = since_start > INT64_MAX;
+    int64_t distance = chunk_duration(chunk, is_earlier ? -since_start : since_start);
+    int64_t time = is_earlier ? chunk->start - distance : chunk->start + distance;
+    return distance >= 0 && time > 0 && time < JFR_TIME_LIMIT ? time : 0;
+}
+
+/*
+ * Whether a constant that is missing means damage. tagent writes every constant that it uses. Others do not, and their
+ * readers count such a sample all the same.
+ */
+static inline bool chunk_needs_constants(const struct chunk *chunk) {
+    return chunk->description.producer == PRODUCER_TAGENT || chunk->file.is_incomplete || chunk->file.is_damaged;
+}

@@ -1,0 +1,197 @@
+/*
+ * A setting belongs to an event type, or as jdk.ActiveRecording's to the whole recording:
+ *
+ *   period     the JDK's interval of a type, with a unit
+ *   event      tagent's and async-profiler's main event, by the name of its variant
+ *   interval   that event's interval
+ *   EVENT      the interval of the event with that name, such as `wall`, which is thereby on
+ *   variant    the variant of one of tagent's events
+ *   version    the profiler's, which the JDK does not write
+ */
+#include "input/jfr/description.h"
+
+struct settings {
+    bool has_version;
+    bool has_main;
+    enum event main;
+    bool is_main_unknown;
+    int64_t main_interval;
+    int64_t periods[EVENT_COUNT];
+    struct event_setting of[EVENT_COUNT];
+};
+
+bool description_wants(const struct declared_type *type) {
+    enum type_name name = type->known_as;
+    return name == TYPE_ACTIVE_SETTING || name == TYPE_JVM_INFORMATION || name == TYPE_CLOCK || name == TYPE_COUNTERS ||
+           name == TYPE_CPU_TIME_SAMPLES_LOST || name == TYPE_DATA_LOSS;
+}
+
+/* As "20 ms", or a bare number of nanoseconds. 0 for anything else, such as "everyChunk". */
+static int64_t interval_of(const char *value) {
+    static const struct {
+        const char *name;
+        int64_t ns;
+    } units[] = {{"", 1},
+                 {"ns", 1},
+                 {"us", NS_PER_US},
+                 {"ms", NS_PER_MS},
+                 {"s", NS_PER_S},
+                 {"m", 60 * NS_PER_S},
+                 {"h", 3600 * NS_PER_S}};
+    char *unit;
+    int64_t number = strtoll(value, &unit, 10);
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (text_equals(text_trim(text_of(unit)), text_of(units[i].name)))
+            return number > 0 && number < JFR_TIME_LIMIT / units[i].ns ? number * units[i].ns : 0;
+    return 0;
+}
+
+static void read_variant(struct settings *settings, struct text value, bool is_main) {
+    enum event event;
+    const struct event_variant *variant =
+        event_variant_named(text_equals(value, text_of("cpu-clock")) ? text_of("cpu") : value, &event);
+    if (variant)
+        settings->of[event].variant = variant->name;
+    if (is_main && value.length > 0) {
+        settings->has_main = variant != NULL;
+        settings->is_main_unknown = variant == NULL;
+        settings->main = variant ? event : 0;
+    }
+}
+
+static void read_setting(struct chunk *chunk, const struct jfr_record *record, struct settings *settings) {
+    const struct declared_type *owner = metadata_type(&chunk->metadata, record_number(record, FIELD_ID));
+    if (!owner || (owner->known_as != TYPE_ACTIVE_RECORDING && owner->known_as != TYPE_SAMPLE))
+        return;
+    if (!pools_text(&chunk->pools, record, FIELD_NAME, &chunk->texts[0]) ||
+        !pools_text(&chunk->pools, record, FIELD_VALUE, &chunk->texts[1]))
+        return;
+    const char *name = buffer_string(&chunk->texts[0]);
+    const char *value = buffer_string(&chunk->texts[1]);
+    if (strcmp(name, "version") == 0)
+        settings->has_version = true;
+    else if (strcmp(name, "event") == 0 || strcmp(name, "variant") == 0)
+        read_variant(settings, text_of(value), strcmp(name, "event") == 0);
+    else if (strcmp(name, "interval") == 0)
+        settings->main_interval = interval_of(value);
+    else if (strcmp(name, "period") == 0 && owner->known_as == TYPE_SAMPLE)
+        settings->periods[owner->event] = interval_of(value);
+    for (enum event event = 0; event < EVENT_COUNT; event++) {
+        if (strcmp(name, event_types[event].name) == 0) {
+            settings->of[event].is_on = true;
+            settings->of[event].interval = interval_of(value);
+        }
+    }
+}
+
+static void add_event(struct description *description, enum event event, struct event_setting setting) {
+    /* async-profiler writes 0 for its default, which is also tagent's. */
+    if (setting.interval == 0 && description->producer == PRODUCER_ASYNC_PROFILER)
+        setting.interval = event_types[event].default_interval;
+    /* An event's only variant goes without saying. */
+    if (!event_types[event].variants[1].name)
+        setting.variant = event_types[event].variants[0].name;
+    event_set_add(&description->events, event, setting.variant, setting.interval);
+}
+
+static void apply_profiler_settings(struct description *description, struct settings *settings) {
+    description->samples_no_time = description->producer == PRODUCER_ASYNC_PROFILER && settings->is_main_unknown;
+    bool has_unnamed_main = description->producer == PRODUCER_TAGENT && settings->main_interval > 0;
+    if (settings->has_main || has_unnamed_main) {
+        struct event_setting *main = &settings->of[settings->main];
+        if (!main->is_on)
+            main->interval = settings->main_interval;
+        main->is_on = false;
+        add_event(description, settings->main, *main);
+    }
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        if (settings->of[event].is_on)
+            add_event(description, event, settings->of[event]);
+}
+
+/* The JDK may state its settings only once in a file, and has a period for a type that is off too. */
+static void apply_jdk_settings(struct description *description, const struct settings *settings,
+                               const struct event_set *before) {
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        description->events.of[event] = (struct event_setting){
+            .variant = event_types[event].jfr_type,
+            .interval = settings->periods[event] > 0 ? settings->periods[event] : before->of[event].interval};
+}
+
+static void read_jvm(struct chunk *chunk, const struct jfr_record *record) {
+    struct description *description = &chunk->description;
+    if (description->knows_jvm)
+        return;
+    description->knows_jvm = true;
+    description->pid = (int)(record_number(record, FIELD_PID) & INT32_MAX);
+    description->jvm_start_ms = (int64_t)record_number(record, FIELD_JVM_START_TIME);
+    pools_text(&chunk->pools, record, FIELD_JVM_VERSION, &description->jvm_version);
+    pools_text(&chunk->pools, record, FIELD_JAVA_ARGUMENTS, &description->java_command);
+}
+
+/* By name: the file of another release may have fewer counters, or more. */
+static void read_counters(struct description *description, const struct jfr_record *record) {
+    for (size_t i = 0; i < MIN(record->type->field_count, JFR_MAX_READ_FIELDS); i++)
+        for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+            if (text_equals(record->type->fields[i].name, text_of(counter_info[counter].name)))
+                description->counters[counter] = MAX(description->counters[counter], record->values[i + 1]);
+}
+
+static void read_event(struct chunk *chunk, const struct jfr_record *record, struct settings *settings) {
+    struct description *description = &chunk->description;
+    switch (record->type->known_as) {
+    case TYPE_ACTIVE_SETTING:
+        read_setting(chunk, record, settings);
+        break;
+    case TYPE_JVM_INFORMATION:
+        read_jvm(chunk, record);
+        break;
+    case TYPE_CLOCK:
+        description->origin =
+            (int64_t)(record_number(record, FIELD_NANO_TIME) - record_number(record, FIELD_START_TIME));
+        break;
+    case TYPE_COUNTERS:
+        read_counters(description, record);
+        break;
+    case TYPE_CPU_TIME_SAMPLES_LOST:
+        description->lost_samples += (uint32_t)record_number(record, FIELD_LOST_SAMPLES);
+        break;
+    case TYPE_DATA_LOSS:
+        description->lost_bytes += record_number(record, FIELD_AMOUNT);
+        break;
+    default:
+        break;
+    }
+}
+
+void description_read(struct chunk *chunk, const uint64_t *offsets, size_t count) {
+    struct description *description = &chunk->description;
+    struct event_set before = description->producer == PRODUCER_JDK ? description->events : (struct event_set){0};
+    description_free(description);
+    struct settings settings = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct jfr_event event;
+        struct jfr_record record;
+        if (!jfr_file_event_at(&chunk->file, offsets[i], &event))
+            continue;
+        const struct declared_type *type = metadata_type(&chunk->metadata, event.type);
+        if (type && record_read(&chunk->file, type, &event.fields, &record))
+            read_event(chunk, &record, &settings);
+        else
+            jfr_file_note_damage(&chunk->file, offsets[i]);
+    }
+    if (chunk->metadata.known[TYPE_CLOCK])
+        description->producer = PRODUCER_TAGENT;
+    else
+        description->producer = settings.has_version ? PRODUCER_ASYNC_PROFILER : PRODUCER_JDK;
+    if (description->producer == PRODUCER_JDK)
+        apply_jdk_settings(description, &settings, &before);
+    else
+        apply_profiler_settings(description, &settings);
+}
+
+void description_free(struct description *description) {
+    buffer_free(&description->jvm_version);
+    buffer_free(&description->java_command);
+    *description = (struct description){0};
+}

@@ -1,0 +1,12 @@
+/* Finds out from a chunk's events who recorded it, with which settings, and in which JVM. Not for the handler. */
+#pragma once
+
+#include "input/jfr/chunk.h"
+
+/* Whether description_read has a use for events of this type. */
+bool description_wants(const struct declared_type *type);
+
+/* Fills chunk->description from the events at these offsets. The chunk's pools must be complete. */
+void description_read(struct chunk *chunk, const uint64_t *offsets, size_t count);
+
+void description_free(struct description *description);

@@ -1,0 +1,213 @@
+#include "input/jfr/events.h"
+
+#include "formats/jfr_names.h"
+#include "input/jfr/constants.h"
+
+/* A run of samples is spread over its time in at most this many steps. */
+#define MAX_RUN_STEPS 64
+
+struct reading {
+    struct chunk *chunk;
+    bool has_cpu_time_samples;
+    uint64_t weights[EVENT_COUNT]; /* the value of a sample that does not tell its own */
+    struct events_read result;
+};
+
+static bool is_foreign(const struct reading *reading) {
+    return reading->chunk->description.producer != PRODUCER_TAGENT;
+}
+
+/* NULL past the memory limit. */
+static struct profile_thread *thread_of(struct profile *profile, uint32_t label) {
+    uint32_t thread = profile_label(profile, label)->thread;
+    return thread == PROFILE_OVERFLOW ? NULL : &profile->threads.items[thread];
+}
+
+/* Other producers do not tell the start of every thread. */
+static void note_running(struct profile_thread *thread, int64_t time, bool is_start) {
+    if (thread && (thread->start == 0 || time < thread->start)) {
+        thread->start = time;
+        thread->start_exact = is_start;
+    }
+}
+
+/*
+ * jdk.ExecutionSample also holds wall samples, which have a state. But the JDK calls all of its samples runnable, and
+ * so does async-profiler 2 with a CPU event.
+ */
+static bool is_wall_sample(const struct reading *reading, enum jfr_state state) {
+    return state != JFR_STATE_DEFAULT &&
+           (!is_foreign(reading) || reading->chunk->description.events.of[jfr_timed_event(true)].is_on);
+}
+
+static bool read_event_and_detail(struct reading *reading, const struct jfr_record *record, struct tally_key *key) {
+    key->event = record->type->known_as == TYPE_SAMPLE ? record->type->event : jfr_timed_event(false);
+    if (!record_field(record, FIELD_STATE))
+        return true;
+    uint32_t state = constants_state(reading->chunk, record_number(record, FIELD_STATE));
+    if (state == NO_ID)
+        return false;
+    if (key->event == jfr_timed_event(false) && is_wall_sample(reading, state))
+        key->event = jfr_timed_event(true);
+    if (event_types[key->event].detail == DETAIL_THREAD_STATE)
+        key->detail = state == JFR_STATE_SLEEPING ? STATE_SLEEPING : STATE_RUNNING;
+    return true;
+}
+
+/* Of one sample. Negative when damaged. */
+static int64_t read_weight(struct reading *reading, const struct jfr_record *record, enum event event) {
+    const struct declared_type *type = record->type;
+    uint8_t position = type->known_as == TYPE_SAMPLE ? type->value_position : type->position[FIELD_SAMPLING_PERIOD];
+    if (position == 0)
+        return (int64_t)reading->weights[event];
+    uint64_t value = record->values[position];
+    return type->fields[position - 1].is_ticks ? chunk_duration(reading->chunk, value) : (int64_t)value;
+}
+
+static void add_run(struct profile *profile, struct sample run, uint64_t weight, int64_t span) {
+    int64_t steps = span > profile->timeline.step ? (int64_t)MIN(run.count, MAX_RUN_STEPS) : 1;
+    struct sample sample = run;
+    for (int64_t left = steps; left > 0; left--) {
+        if (left < steps)
+            sample.time = run.time + span - span / (steps - 1) * (left - 1);
+        sample.count = left == 1 ? run.count : run.count / (uint64_t)left;
+        sample.value = sample.count * weight;
+        run.count -= sample.count;
+        profile_add_sample(profile, &sample);
+    }
+}
+
+/* The JDK's CPU-time sampler has no setting for its interval, and counts overruns into a sample's period. */
+static void note_cpu_time_period(struct description *description, int64_t period) {
+    struct event_setting *setting = &description->events.of[jfr_timed_event(false)];
+    if (period > 0 && (setting->interval == 0 || period < setting->interval))
+        setting->interval = period;
+}
+
+static bool read_sample(struct reading *reading, const struct jfr_record *record) {
+    struct chunk *chunk = reading->chunk;
+    struct events_read *result = &reading->result;
+    struct sample run = {.time = chunk_time(chunk, record_number(record, FIELD_START_TIME))};
+    run.count = record_field(record, FIELD_SAMPLES) ? record_number(record, FIELD_SAMPLES) : 1;
+    int64_t span = chunk_duration(chunk, record_number(record, FIELD_TIME_SPAN));
+    if (run.time == 0 || run.count > INT32_MAX || span < 0 || !read_event_and_detail(reading, record, &run.key))
+        return false;
+    if (run.key.event == jfr_timed_event(false) && record->type->known_as == TYPE_SAMPLE) {
+        if (reading->has_cpu_time_samples) {
+            result->superseded++;
+            return true;
+        }
+        if (chunk->description.samples_no_time) {
+            result->not_time++;
+            return true;
+        }
+    }
+
+    enum field_name thread = record_field(record, FIELD_SAMPLED_THREAD) ? FIELD_SAMPLED_THREAD : FIELD_EVENT_THREAD;
+    int64_t weight = read_weight(reading, record, run.key.event);
+    run.key.stack = constants_stack(chunk, record_number(record, FIELD_STACK_TRACE));
+    run.key.label = run.key.stack == NO_ID ? NO_ID : constants_label(chunk, record_number(record, thread));
+    if (run.key.label == NO_ID || weight < 0)
+        return false;
+    if (run.count == 0)
+        return true;
+    if (is_foreign(reading)) {
+        note_running(thread_of(chunk->profile, run.key.label), run.time, false);
+        if (record->type->known_as == TYPE_CPU_TIME_SAMPLE) {
+            note_cpu_time_period(&chunk->description, weight);
+        } else if (weight == 0 && record->type->value_position == 0) {
+            result->untimed += run.count;
+            weight = 1;
+        }
+    }
+    result->samples[run.key.event] += run.count;
+    result->last_time = MAX(result->last_time, run.time + span);
+    add_run(chunk->profile, run, (uint64_t)weight, span);
+    return true;
+}
+
+static bool read_sample_weight(struct reading *reading, const struct jfr_record *record) {
+    int64_t weight = chunk_duration(reading->chunk, record_number(record, FIELD_WEIGHT));
+    if (weight >= 0)
+        reading->weights[jfr_timed_event(record_number(record, FIELD_WALL) != 0)] = (uint64_t)weight;
+    return weight >= 0;
+}
+
+/* The event's name and origin are also those of its thread's entry. */
+static bool read_span(struct reading *reading, const struct jfr_record *record) {
+    struct chunk *chunk = reading->chunk;
+    struct span span = {.start = chunk_time(chunk, record_number(record, FIELD_START_TIME)),
+                        .start_exact = record_number(record, FIELD_START_EXACT) != 0,
+                        .end_exact = record_number(record, FIELD_END_EXACT) != 0};
+    span.end = span.start + chunk_duration(chunk, record_number(record, FIELD_DURATION));
+    span.label = constants_label(chunk, record_number(record, FIELD_EVENT_THREAD));
+    if (span.start == 0 || span.end < span.start || span.label == NO_ID)
+        return false;
+    profile_add_span(chunk->profile, span);
+    return true;
+}
+
+static bool read_lifetime(struct reading *reading, const struct jfr_record *record) {
+    struct chunk *chunk = reading->chunk;
+    uint64_t key = record_number(record, FIELD_THREAD);
+    if (is_foreign(reading) && !pools_find(&chunk->pools, TYPE_THREAD, key))
+        return true;
+    int64_t time = chunk_time(chunk, record_number(record, FIELD_START_TIME));
+    uint32_t label = constants_label(chunk, key);
+    if (time == 0 || label == NO_ID)
+        return false;
+    struct profile_thread *thread = thread_of(chunk->profile, label);
+    if (!thread)
+        return true;
+    bool is_exact = !record_field(record, FIELD_EXACT) || record_number(record, FIELD_EXACT) != 0;
+    bool is_end = record->type->known_as == TYPE_THREAD_END;
+    if (is_foreign(reading))
+        note_running(thread, time, !is_end);
+    if (is_end) {
+        thread->end = MAX(time, thread->start);
+        thread->end_exact = is_exact;
+    } else if (!is_foreign(reading)) {
+        thread->first_name = profile_label(chunk->profile, label)->name;
+        thread->start_exact = is_exact;
+    }
+    return true;
+}
+
+typedef bool event_reader(struct reading *reading, const struct jfr_record *record);
+
+static event_reader *const readers[TYPE_SAMPLE + 1] = {
+    [TYPE_SAMPLE] = read_sample,       [TYPE_CPU_TIME_SAMPLE] = read_sample, [TYPE_SAMPLE_WEIGHT] = read_sample_weight,
+    [TYPE_THREAD_NAME] = read_span,    [TYPE_THREAD_START] = read_lifetime,  [TYPE_THREAD_RUNNING] = read_lifetime,
+    [TYPE_THREAD_END] = read_lifetime,
+};
+
+struct events_read events_read(struct chunk *chunk) {
+    struct event_set *events = &chunk->description.events;
+    const struct declared_type *cpu_time = chunk->metadata.known[TYPE_CPU_TIME_SAMPLE];
+    struct reading reading = {.chunk = chunk, .has_cpu_time_samples = cpu_time && cpu_time->event_count > 0};
+    if (reading.has_cpu_time_samples)
+        events->of[jfr_timed_event(false)] = (struct event_setting){.variant = "jdk.CPUTimeSample"};
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        reading.weights[event] = (uint64_t)events->of[event].interval;
+
+    const struct declared_type *type = NULL;
+    struct jfr_event event = {0};
+    while (jfr_file_next_event(&chunk->file, &event)) {
+        if (!type || type->id != event.type)
+            type = metadata_type(&chunk->metadata, event.type);
+        event_reader *read = type ? readers[type->known_as] : NULL;
+        struct jfr_record record;
+        if (read && !(record_read(&chunk->file, type, &event.fields, &record) && read(&reading, &record))) {
+            reading.result.damaged += read == read_sample;
+            jfr_file_note_damage(&chunk->file, event.offset);
+        }
+    }
+
+    for (enum event sampled = 0; sampled < EVENT_COUNT; sampled++) {
+        struct event_setting setting = events->of[sampled];
+        if (!setting.is_on && reading.result.samples[sampled] > 0 && is_foreign(&reading) &&
+            reading.result.untimed == 0)
+            event_set_add(events, sampled, setting.variant, setting.interval);
+    }
+    return reading.result;
+}

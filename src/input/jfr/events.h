@@ -1,0 +1,16 @@
+/* Adds a chunk's samples, spans of names and lifetimes of threads to the profile. Not for the handler. */
+#pragma once
+
+#include "input/jfr/chunk.h"
+
+struct events_read {
+    uint64_t samples[EVENT_COUNT];
+    uint64_t untimed;    /* of those: the file does not tell how much time they stand for, so each has the value 1 */
+    uint64_t superseded; /* jdk.ExecutionSample events beside jdk.CPUTimeSample, which would count time twice */
+    uint64_t not_time;   /* see `samples_no_time` */
+    uint64_t damaged;    /* samples that lack their thread or their stack */
+    int64_t last_time;
+};
+
+/* After description_read. It turns on in the description the events that only their samples tell of. */
+struct events_read events_read(struct chunk *chunk);

@@ -1,0 +1,175 @@
+/*
+ * A chunk is read in four steps: its metadata; a first pass that lists its constants and counts its events; the few
+ * events that describe the recording; and a second pass for the samples.
+ */
+#include "input/jfr/reader.h"
+
+#include <inttypes.h>
+
+#include "base/log.h"
+#include "input/jfr/description.h"
+#include "input/jfr/recordings.h"
+#include "input/jfr/remarks.h"
+
+struct jfr_reader {
+    struct profile *profile;
+    bool merges; /* otherwise the file is the JVM's own */
+    struct map threads;
+    ARRAY(uint64_t) descriptions; /* offsets of events */
+    struct recordings recordings;
+    struct remarks remarks;
+    uint64_t damaged_samples; /* of the file in hand */
+    bool has_damage;
+};
+
+struct jfr_reader *jfr_reader_new(struct profile *profile) {
+    struct jfr_reader *reader = calloc(1, sizeof *reader);
+    if (reader)
+        *reader = (struct jfr_reader){.profile = profile, .merges = true};
+    return reader;
+}
+
+void jfr_reader_free(struct jfr_reader *reader) {
+    if (!reader)
+        return;
+    map_free(&reader->threads);
+    ARRAY_FREE(&reader->descriptions);
+    recordings_free(&reader->recordings);
+    free(reader);
+}
+
+static bool read_metadata_at(struct chunk *chunk, uint64_t offset) {
+    struct jfr_event event;
+    return jfr_file_event_at(&chunk->file, offset, &event) && event.type == CHUNK_METADATA_TYPE &&
+           metadata_read(&chunk->metadata, &chunk->file, event.fields);
+}
+
+/* Without the header's help the largest will do: the JDK's metadata only grows, and tagent's padding is small. */
+static bool read_metadata(struct chunk *chunk) {
+    struct jfr_file *file = &chunk->file;
+    if (read_metadata_at(chunk, file->start + file->header.metadata))
+        return true;
+    struct jfr_event largest = {0};
+    for (struct jfr_event event = {0}; jfr_file_next_event(file, &event);)
+        if (event.type == CHUNK_METADATA_TYPE && event.size > largest.size)
+            largest = event;
+    return read_metadata_at(chunk, largest.offset);
+}
+
+static void survey(struct jfr_reader *reader, struct chunk *chunk) {
+    struct jfr_file *file = &chunk->file;
+    reader->descriptions.count = 0;
+    struct declared_type *type = NULL;
+    bool is_description = false;
+    for (struct jfr_event event = {0}; jfr_file_next_event(file, &event);) {
+        if (event.type == CHUNK_CHECKPOINT_TYPE) {
+            if (!pools_add_checkpoint(&chunk->pools, event.fields))
+                jfr_file_note_damage(file, event.offset);
+            continue;
+        }
+        if (!type || type->id != event.type) {
+            type = metadata_type(&chunk->metadata, event.type);
+            is_description = type && description_wants(type);
+        }
+        if (type)
+            type->event_count++;
+        else if (event.type != CHUNK_METADATA_TYPE)
+            jfr_file_note_damage(file, event.offset);
+        if (is_description && !ARRAY_PUSH(&reader->descriptions, event.offset))
+            jfr_file_lacks_memory(file);
+    }
+}
+
+/* Such as the blank chunks with which tagent's files grow. */
+static bool declares_no_events(const struct metadata *metadata) {
+    for (size_t i = 0; i < metadata->types.count; i++)
+        if (metadata->types.items[i].field_count > 0)
+            return false;
+    return true;
+}
+
+static void read_chunk(struct jfr_reader *reader, struct chunk *chunk) {
+    struct jfr_file *file = &chunk->file;
+    if (file->header.ticks_per_second <= 0 || !read_metadata(chunk)) {
+        jfr_file_note_damage(file, file->start);
+        return;
+    }
+    if (declares_no_events(&chunk->metadata))
+        return;
+    survey(reader, chunk);
+    description_read(chunk, reader->descriptions.items, reader->descriptions.count);
+    if (!reader->merges) {
+        chunk->start =
+            (int64_t)(((uint64_t)chunk->description.origin + (uint64_t)file->header.start_ticks) % JFR_TIME_LIMIT);
+    } else if (!recordings_begin_chunk(&reader->recordings, chunk)) {
+        jfr_file_lacks_memory(file);
+        return;
+    }
+    struct events_read read = events_read(chunk);
+    reader->damaged_samples += read.damaged;
+    if (reader->merges)
+        recordings_end_chunk(&reader->recordings, chunk, &read);
+    remarks_add(&reader->remarks, chunk, &read);
+}
+
+/* Leaves in `file` what it has to say about damage. */
+static bool read_file(struct jfr_reader *reader, struct jfr_file *file) {
+    struct chunk chunk = {.file = *file, .profile = reader->profile, .threads = &reader->threads, .jvm = CHUNK_NO_JVM};
+    chunk.pools.metadata = &chunk.metadata;
+    reader->damaged_samples = 0;
+    bool has_chunk = false;
+    while (jfr_file_next_chunk(&chunk.file)) {
+        has_chunk = true;
+        read_chunk(reader, &chunk);
+        pools_free(&chunk.pools);
+    }
+    metadata_free(&chunk.metadata);
+    description_free(&chunk.description);
+    for (size_t i = 0; i < COUNT_OF(chunk.texts); i++)
+        buffer_free(&chunk.texts[i]);
+    ARRAY_FREE(&chunk.frames);
+    jfr_file_free(&chunk.file);
+    *file = chunk.file;
+    if (!file->failed && !has_chunk)
+        return error_set(file->error, STATUS_BAD_FILE,
+                         "not a JFR file of version 1 or 2, which are those of OpenJDK 8 and later");
+    return !file->failed;
+}
+
+bool jfr_reader_read(struct jfr_reader *reader, int fd, const char *path, struct error *error) {
+    struct error cause;
+    struct jfr_file file = {.fd = fd, .length = INT64_MAX, .error = &cause};
+    if (!read_file(reader, &file))
+        return error_set(error, cause.status, "%.400s: %.600s", path, cause.message);
+    if (reader->remarks.timed > 0 && reader->remarks.untimed > 0)
+        return error_set(error, STATUS_BAD_FILE,
+                         "%.800s: samples with and without a known sampling period cannot be merged", path);
+    if (file.damage_count == 0)
+        return true;
+    reader->has_damage = true;
+    log_warn("%.600s is damaged or cut short near byte %" PRIu64
+             ": only what is whole was read, which leaves out %" PRIu64 " samples and any that cannot be seen",
+             path, file.first_damage, reader->damaged_samples);
+    return true;
+}
+
+bool jfr_reader_finish(struct jfr_reader *reader, struct error *error) {
+    remarks_log(&reader->remarks);
+    if (reader->has_damage && reader->remarks.timed + reader->remarks.untimed == 0)
+        return error_set(error, STATUS_BAD_FILE, "no sample is whole in what is left of the recording");
+    return true;
+}
+
+bool jfr_read(int fd, uint64_t length, struct profile *profile, struct error *error) {
+    struct jfr_reader *reader = jfr_reader_new(profile);
+    if (!reader)
+        return error_no_memory(error);
+    reader->merges = false;
+    struct jfr_file file = {.fd = fd, .length = length, .error = error};
+    bool ok = read_file(reader, &file);
+    jfr_reader_free(reader);
+    if (ok && (file.damage_count > 0 || file.start < length))
+        return error_set(error, STATUS_BAD_FILE, "the JFR file is damaged near byte %" PRIu64,
+                         file.damage_count > 0 ? file.first_damage : file.start);
+    return ok;
+}
