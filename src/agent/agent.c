@@ -73,12 +73,10 @@ typedef bool performer(struct options *options, struct buffer *answer, struct er
 static bool open_log(struct log_target *target, const struct options *options, struct error *error) {
     if (!options->log || strcmp(options->log, "stderr") == 0)
         return log_target_open(target, NULL, options->loglevel, error);
-    struct buffer path = {0};
-    bool ok = recording_expand_other_file(&agent.recording, options->log, &path, error);
-    if (ok)
-        ok = log_target_open(target, path.bytes, options->loglevel, error);
-    buffer_free(&path);
-    return ok;
+    LOCAL_BUFFER(path);
+    if (!recording_expand_other_file(&agent.recording, options->log, &path, error))
+        return false;
+    return log_target_open(target, path.bytes, options->loglevel, error);
 }
 
 /* A command that gives no log options speaks where the recording does. A start's choice stays. */

@@ -11,14 +11,13 @@ static int set_thread_name(const char *name) {
 static int execute(const char *options, tagent_writer *writer, void *context) {
     if (!agent_is_loaded())
         return TAGENT_ABSENT; /* the library is mapped, but no JVM has loaded it as an agent */
-    struct buffer answer = {0};
+    LOCAL_BUFFER(answer);
     struct error error;
     bool ok =
         agent_execute(options, (struct reply){.answer = writer ? &answer : NULL, .caller_shows_error = writer}, &error);
     struct text text = ok ? text_of_buffer(&answer) : text_of(error.message);
     if (writer)
         writer(text.bytes, text.length, context);
-    buffer_free(&answer);
     return ok ? STATUS_OK : (int)error.status;
 }
 

@@ -15,17 +15,13 @@ static bool check_loop(const struct options *options, struct error *error) {
     const char *file = options->file;
     if (!option_time_is_set(options->loop) || !file || destination_uses(file, "t") || destination_is_direct(file))
         return true;
-    struct buffer first = {0};
-    struct buffer second = {0};
-    bool ok = destination_expand(file, 0, 0, &first, error);
-    if (ok)
-        ok = destination_expand(file, 0, 1, &second, error);
-    if (ok && text_equals(text_of_buffer(&first), text_of_buffer(&second)))
-        ok = error_set(error, STATUS_BAD_OPTION,
-                       "loop needs %%t or %%n in the file name, or each file would replace the last");
-    buffer_free(&first);
-    buffer_free(&second);
-    return ok;
+    LOCAL_BUFFER(first);
+    LOCAL_BUFFER(second);
+    if (!destination_expand(file, 0, 0, &first, error) || !destination_expand(file, 0, 1, &second, error))
+        return false;
+    return !text_equals(text_of_buffer(&first), text_of_buffer(&second)) ||
+           error_set(error, STATUS_BAD_OPTION,
+                     "loop needs %%t or %%n in the file name, or each file would replace the last");
 }
 
 /* A service often cannot write to its working folder, and whoever attaches to it gives `stop` a file. */
@@ -33,13 +29,12 @@ static bool check_file(const struct options *options, const struct files *files,
     bool streams = options_format(options) == FORMAT_JFR;
     bool is_needed = at_launch || options->file || streams || option_time_is_set(options->loop) ||
                      option_time_is_set(options->timeout);
-    struct buffer path = {0};
+    LOCAL_BUFFER(path);
     bool ok = files_name_next(files, options, &path, error);
     if (ok && streams)
         ok = appender_check_path(path.bytes, error);
     is_needed |=
         errno == EMFILE || errno == ENFILE || (!ok && error->status != STATUS_BAD_FILE); /* not the folder's fault */
-    buffer_free(&path);
     if (!ok && !is_needed)
         log_warn("%s; the profile is lost if the JVM ends before a stop that takes it elsewhere", error->message);
     return ok || !is_needed;

@@ -84,12 +84,10 @@ bool dump_recording(struct recording *recording, struct options *options, struct
     bool answers = answer && !options->file && options->format != FORMAT_NONE;
     bool names_file = options_change(options, recording->options, "file");
     options_inherit(options, recording->options);
-    struct buffer path = {0};
-    bool ok = answers || choose_path(recording, options, names_file, &path, error);
-    if (ok)
-        ok = write_to(recording, options, buffer_string(&path), answer, error);
-    buffer_free(&path);
-    return ok;
+    LOCAL_BUFFER(path);
+    if (!answers && !choose_path(recording, options, names_file, &path, error))
+        return false;
+    return write_to(recording, options, buffer_string(&path), answer, error);
 }
 
 void dump_at_end(struct recording *recording) {

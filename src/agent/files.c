@@ -45,12 +45,9 @@ void files_begin_loop(struct files *files) {
 }
 
 bool files_write(struct profile *profile, const struct options *options, const char *path, struct error *error) {
-    struct buffer content = {0};
-    bool ok = output_render(profile, options, &content, error);
-    if (ok)
-        ok = destination_write(path, text_of_buffer(&content), error);
-    if (ok)
-        log_info("wrote %s", path);
-    buffer_free(&content);
-    return ok;
+    LOCAL_BUFFER(content);
+    if (!output_render(profile, options, &content, error) || !destination_write(path, text_of_buffer(&content), error))
+        return false;
+    log_info("wrote %s", path);
+    return true;
 }

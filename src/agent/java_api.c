@@ -21,7 +21,7 @@ static bool execute_bytes(JNIEnv *jni, jbyteArray options, struct buffer *answer
 JNIEXPORT jbyteArray JNICALL Java_tagent_Tagent_execute(JNIEnv *jni, jclass type, jbyteArray options,
                                                         jintArray status) {
     (void)type;
-    struct buffer answer = {0};
+    LOCAL_BUFFER(answer);
     struct error error;
     bool ok = execute_bytes(jni, options, &answer, &error);
     struct text text = ok ? text_of_buffer(&answer) : text_of(error.message);
@@ -29,6 +29,5 @@ JNIEXPORT jbyteArray JNICALL Java_tagent_Tagent_execute(JNIEnv *jni, jclass type
     jbyteArray reply = (*jni)->NewByteArray(jni, (jsize)text.length);
     if (reply)
         (*jni)->SetByteArrayRegion(jni, reply, 0, (jsize)text.length, (const jbyte *)text.bytes);
-    buffer_free(&answer);
     return reply;
 }

@@ -38,10 +38,9 @@ static void describe_recording(struct recording *recording, struct buffer *text)
     for (int i = 0; i < COUNTER_COUNT; i++)
         buffer_printf(text, "%s %" PRIu64 "\n", counter_info[i].name, values[i]);
     if (options->format != FORMAT_NONE) {
-        struct buffer formats = {0};
+        LOCAL_BUFFER(formats);
         options_append_formats(&formats, options);
         buffer_printf(text, "format %s\n", buffer_string(&formats) + (formats.length > 0));
-        buffer_free(&formats);
     }
     const struct buffer *current = &recording->files.current;
     describe_path(text, "pattern", current->length > 0 ? options->file : NULL);
@@ -54,18 +53,9 @@ static void list_events(struct buffer *text) {
             buffer_printf(text, "%-7s %s\n", variant->name, variant->help);
 }
 
-static bool write_answer(const struct recording *recording, const char *file, struct text text, struct error *error) {
-    struct buffer path = {0};
-    bool ok = recording_expand_other_file(recording, file, &path, error);
-    if (ok)
-        ok = destination_write(path.bytes, text, error);
-    buffer_free(&path);
-    return ok;
-}
-
 bool question_answer(struct recording *recording, const struct options *options, struct buffer *answer,
                      struct error *error) {
-    struct buffer own = {0};
+    LOCAL_BUFFER(own);
     struct buffer *text = answer && !options->file ? answer : &own;
     if (options->action == ACTION_STATUS)
         describe_recording(recording, text);
@@ -75,9 +65,12 @@ bool question_answer(struct recording *recording, const struct options *options,
         options_help(text, false);
     else
         list_events(text);
-    bool ok = !text->failed || error_no_memory(error);
-    if (ok && text == &own)
-        ok = write_answer(recording, options->file ? options->file : "/dev/stderr", text_of_buffer(text), error);
-    buffer_free(&own);
-    return ok;
+    if (text->failed)
+        return error_no_memory(error);
+    if (text == answer)
+        return true;
+    LOCAL_BUFFER(path);
+    if (!recording_expand_other_file(recording, options->file ? options->file : "/dev/stderr", &path, error))
+        return false;
+    return destination_write(path.bytes, text_of_buffer(text), error);
 }

@@ -41,22 +41,18 @@ static bool name_first_file(const struct recording *recording, const struct opti
 
 static bool start_session(struct recording *recording, const struct options *options, bool resumes,
                           struct error *error) {
-    struct buffer path = {0};
-    bool ok = true;
-    if (names_file_at_start(options))
-        ok = name_first_file(recording, options, resumes, &path, error);
-    if (ok)
-        ok = session_start(&recording->session, options, streams(options) ? path.bytes : NULL, resumes, error);
-    if (!ok) {
-        buffer_free(&path);
+    LOCAL_BUFFER(path);
+    if (names_file_at_start(options) && !name_first_file(recording, options, resumes, &path, error))
         return false;
-    }
+    if (!session_start(&recording->session, options, streams(options) ? path.bytes : NULL, resumes, error))
+        return false;
     if (names_file_at_start(options) && !(resumes && keeps_file(recording, options))) {
         files_advance(&recording->files, options);
         files_begin_loop(&recording->files);
     }
-    buffer_free(&recording->files.current);
+    struct buffer last_path = recording->files.current;
     recording->files.current = path;
+    path = last_path; /* to be freed */
     return true;
 }
 
@@ -68,9 +64,9 @@ bool recording_start(struct recording *recording, struct options *options, struc
         return false;
     if (!check_start(options, &recording->files, false, error))
         return false;
-    struct options *kept = malloc(sizeof *kept);
+    struct options *kept = allocate(sizeof *kept, error);
     if (!kept)
-        return error_no_memory(error);
+        return false;
     *kept = *options;
     if (!start_session(recording, kept, resumes, error)) {
         free(kept);

@@ -27,14 +27,13 @@ static bool repeats_a_name(const struct options *options, const char *path) {
 /* On success it takes `next` over. */
 static bool move_to(struct rotation *rotation, struct session *session, struct files *files, struct buffer *next,
                     struct error *error) {
-    if (options_format(session->options) == FORMAT_JFR) {
-        if (!session_rotate_stream(session, next->bytes, error))
-            return false;
+    bool streams = options_format(session->options) == FORMAT_JFR;
+    rotation->overdue = session_rotate(session, streams ? next->bytes : NULL, error);
+    if (!rotation->overdue)
+        return false;
+    if (streams) {
+        forget_overdue(rotation);
         log_info("wrote %s", files->current.bytes);
-    } else {
-        rotation->overdue = session_rotate(session, error);
-        if (!rotation->overdue)
-            return false;
     }
     files_advance_loop(files, session->options);
     rotation->overdue_path = files->current;
@@ -46,12 +45,12 @@ static bool move_to(struct rotation *rotation, struct session *session, struct f
 bool rotation_next_file(struct rotation *rotation, struct session *session, struct files *files, struct error *error) {
     if (!write_overdue(rotation, session->options, error))
         return false;
-    struct buffer next = {0};
-    bool ok = files_name_next_in_loop(files, session->options, &next, error);
-    if (ok && !repeats_a_name(session->options, next.bytes))
-        ok = move_to(rotation, session, files, &next, error);
-    buffer_free(&next);
-    return ok;
+    LOCAL_BUFFER(next);
+    if (!files_name_next_in_loop(files, session->options, &next, error))
+        return false;
+    if (repeats_a_name(session->options, next.bytes))
+        return true;
+    return move_to(rotation, session, files, &next, error);
 }
 
 void rotation_end(struct rotation *rotation, const struct options *options) {

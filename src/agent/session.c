@@ -262,50 +262,33 @@ struct profile *session_watch(struct session *session, int64_t token, struct err
     return watch.profile;
 }
 
+/* A stream's next file is opened first: if that fails, the old one goes on. */
 static bool rotate_job(JNIEnv *jni, void *context, struct error *error) {
     struct step *rotation = context;
     struct session *session = rotation->session;
     struct profile *next = new_profile(session->options, error);
     if (!next)
         return false;
+    next->info = session->profile->info;
+    next->info.start = next->info.end = clock_now();
+    if (!streaming_prepare(&session->streaming, rotation->path, session->options, next, false, error)) {
+        profile_free(next);
+        return false;
+    }
     rotation->profile = switch_to(session, jni, next);
+    struct error closing_error;
+    if (!streaming_pause(&session->streaming, rotation->profile, &closing_error))
+        streaming_tell_failure(&session->streaming, &closing_error);
+    streaming_commit(&session->streaming);
     keep_own_counts(session, rotation->profile);
     memcpy(session->counted_earlier, next->info.counters, sizeof session->counted_earlier);
     return true;
 }
 
-struct profile *session_rotate(struct session *session, struct error *error) {
-    struct step rotation = {.session = session};
+struct profile *session_rotate(struct session *session, const char *stream_path, struct error *error) {
+    struct step rotation = {session, .path = stream_path};
     run(rotate_job, &rotation, error);
     return rotation.profile;
-}
-
-/* The new file is opened first: if that fails, the old one goes on. */
-static bool rotate_stream_job(JNIEnv *jni, void *context, struct error *error) {
-    const struct step *rotation = context;
-    struct session *session = rotation->session;
-    struct profile *next = new_profile(session->options, error);
-    if (!next)
-        return false;
-    next->info = session->profile->info;
-    next->info.start = clock_now();
-    next->info.end = next->info.start;
-    if (!streaming_prepare(&session->streaming, rotation->path, session->options, next, false, error)) {
-        profile_free(next);
-        return false;
-    }
-    struct profile *finished = switch_to(session, jni, next);
-    struct error closing_error;
-    if (!streaming_pause(&session->streaming, finished, &closing_error))
-        streaming_tell_failure(&session->streaming, &closing_error);
-    profile_free(finished);
-    memcpy(session->counted_earlier, next->info.counters, sizeof session->counted_earlier);
-    streaming_commit(&session->streaming);
-    return true;
-}
-
-bool session_rotate_stream(struct session *session, const char *path, struct error *error) {
-    return run(rotate_stream_job, &(struct step){session, .path = path}, error);
 }
 
 static bool count_job(JNIEnv *jni, void *context, struct error *error) {

@@ -48,11 +48,8 @@ struct profile *session_watch(struct session *session, int64_t token, struct err
 /* Makes the stream complete up to now. */
 bool session_flush(struct session *session, struct error *error);
 
-/* Goes on in a new profile with the next sample, and gives the finished one to the caller. */
-struct profile *session_rotate(struct session *session, struct error *error);
-
-/* The same for a stream, which goes on in a new file. */
-bool session_rotate_stream(struct session *session, const char *path, struct error *error);
+/* Goes on in a new profile with the next sample, and a stream in a new file. The caller gets the finished profile. */
+struct profile *session_rotate(struct session *session, const char *stream_path, struct error *error);
 
 /* The counters, with what is in the ring collected first. */
 void session_read_counters(struct session *session, uint64_t values[COUNTER_COUNT]);

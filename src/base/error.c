@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -15,4 +16,11 @@ void error_format(struct error *error, enum status status, const char *format, .
     text_make_printable(message);
     memcpy(error->message, message, strlen(message) + 1);
     error->status = status;
+}
+
+void *allocate(size_t size, struct error *error) {
+    void *memory = calloc(1, size);
+    if (!memory)
+        error_no_memory(error);
+    return memory;
 }

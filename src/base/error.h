@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Users see these numbers (docs/options.md), so they never change. */
 enum status {
@@ -26,6 +27,9 @@ void error_format(struct error *error, enum status status, const char *format, .
 static inline bool error_failed(void) {
     return false;
 }
+
+/* Zeroed memory, or NULL and the error. */
+void *allocate(size_t size, struct error *error);
 
 /* Both are false, so that a function fails with `return error_set(...)`. The format may use %m. */
 #define error_set(...) (error_format(__VA_ARGS__), error_failed())

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "cli/sink.h"
 #include "cli/unpack.h"
@@ -37,7 +38,7 @@ static bool read_jfr(struct merger *merger, struct unpacker *file, const char *p
 }
 
 static bool read_content(struct merger *merger, struct unpacker *file, const char *path, struct error *error) {
-    bool is_jfr = text_equals(unpacker_head(file), (struct text){CHUNK_MAGIC, sizeof CHUNK_MAGIC});
+    bool is_jfr = unpacker_starts_with(file, CHUNK_MAGIC, sizeof CHUNK_MAGIC);
     const char **first = is_jfr ? &merger->first_jfr : &merger->first_collapsed;
     *first = *first ? *first : path;
     if (merger->first_jfr && merger->first_collapsed)
@@ -46,29 +47,29 @@ static bool read_content(struct merger *merger, struct unpacker *file, const cha
                          merger->first_jfr, merger->first_collapsed);
     if (is_jfr)
         return read_jfr(merger, file, path, error);
-    return collapsed_reader_read(merger->collapsed, unpacker_source(file), path, error);
+    if (collapsed_reader_read(merger->collapsed, file->content, path, error))
+        return true;
+    if (file->failure.status != STATUS_OK)
+        error_format(error, file->failure.status, "%.400s: %.600s", path, file->failure.message);
+    return false;
 }
 
 static bool read_open_file(struct merger *merger, int fd, const char *path, struct error *error) {
-    struct unpacker *file = unpacker_open(fd, error);
-    if (!file)
-        return name_file(path, error);
-    bool ok = read_content(merger, file, path, error);
-    if (unpacker_source(file)->is_cut)
+    struct unpacker file;
+    bool ok = unpacker_open(&file, fd, error) ? read_content(merger, &file, path, error) : name_file(path, error);
+    if (file.is_cut)
         log_warn("%.800s is a gzip file that was cut short: only what is whole was read", path);
-    unpacker_close(file);
+    unpacker_close(&file);
     return ok;
 }
 
 static bool read_file(struct merger *merger, const char *path, struct error *error) {
     if (strcmp(path, "-") == 0)
         return read_open_file(merger, STDIN_FILENO, "stdin", error);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    LOCAL_FD(fd) = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return error_set(error, STATUS_BAD_FILE, "cannot read %.800s: %m", path);
-    bool ok = read_open_file(merger, fd, path, error);
-    close(fd);
-    return ok;
+    return read_open_file(merger, fd, path, error);
 }
 
 /* A mistyped last file should not cost the time that the others take. */

@@ -1,29 +1,38 @@
 /*
- * An input file as its readers want it: unpacked if it is gzipped, and with its first bytes known, also when it is a
- * pipe. zlib is the launcher's only, so that the agent does not depend on it. For the launcher's thread.
+ * An input file's content, whether it is gzipped or not. zlib is the launcher's only, so that the agent does not depend
+ * on it. For the launcher's thread.
  */
 #pragma once
 
-#include "base/text.h"
-#include "input/source.h"
+#include <stdio.h>
+#include <zlib.h>
+
+#include "base/error.h"
 
 enum {
-    /* A file may unpack to this many bytes, and beyond that to this many times its size. */
+    /* A file may unpack to this many bytes, and beyond that to this many times its size. A pipe has no limit. */
     UNPACK_FREE_SIZE = 128 << 20,
     UNPACK_MAX_RATIO = 250,
 };
 
-struct unpacker;
+/* It must not move while it is open. */
+struct unpacker {
+    FILE *content; /* a read fails with ENODATA where a gzip file was cut short */
+    bool is_cut;
+    struct error failure; /* why a read failed otherwise */
 
-/* The descriptor stays the caller's. NULL after an error. No error names the file. */
-struct unpacker *unpacker_open(int fd, struct error *error);
+    gzFile file;
+    int fd;
+    bool is_at_start; /* of a file that can seek */
+    FILE *spool;
+};
+
+/* The descriptor stays the caller's. Close it after a failure too. No error names the file. */
+bool unpacker_open(struct unpacker *unpacker, int fd, struct error *error);
 void unpacker_close(struct unpacker *unpacker);
 
-/* The first four bytes of the content, or all of a shorter one. */
-struct text unpacker_head(const struct unpacker *unpacker);
+/* Whether the content begins with these bytes. They remain to be read. */
+bool unpacker_starts_with(struct unpacker *unpacker, const char *magic, size_t size);
 
-/* The content, from its first byte. It belongs to the unpacker. */
-struct source *unpacker_source(struct unpacker *unpacker);
-
-/* The content as a descriptor for pread, in place of the source. If need be that is a nameless file under TMPDIR. */
+/* The content as a descriptor for pread. If need be that is a nameless copy under TMPDIR. */
 bool unpacker_seekable(struct unpacker *unpacker, int *fd, struct error *error);

@@ -159,11 +159,9 @@ static void set_intervals(struct collector *collector, const struct event_set *e
 
 struct collector *collector_begin(JNIEnv *jni, const struct options *options, struct profile *profile, bool resumes,
                                   struct collector_listener listener, struct error *error) {
-    struct collector *collector = calloc(1, sizeof *collector);
-    if (!collector) {
-        error_format(error, STATUS_NO_RESOURCES, "out of memory");
+    struct collector *collector = allocate(sizeof *collector, error);
+    if (!collector)
         return NULL;
-    }
     if (!allocate_parts(collector, jni, options, error)) {
         free_collector(collector);
         return NULL;

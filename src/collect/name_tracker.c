@@ -39,12 +39,10 @@ struct name_tracker *name_tracker_of(struct name_trackers *all, struct thread *t
     struct name_tracker *tracker = malloc(sizeof *tracker);
     if (!tracker)
         return NULL;
-    *tracker = (struct name_tracker){.all = all, .thread = thread, .next = all->first, .label = NO_ID};
+    *tracker = (struct name_tracker){.all = all, .thread = thread, .label = NO_ID};
     for (enum event event = 0; event < EVENT_COUNT; event++)
         tracker->last_stack[event] = NO_ID;
-    if (all->first)
-        all->first->previous = tracker;
-    all->first = tracker;
+    LIST_INSERT_HEAD(&all->list, tracker, link);
     thread->tracker = tracker;
 
     /* Generation 0 is the time before ThreadStart. */
@@ -157,12 +155,7 @@ uint32_t name_tracker_label(struct name_tracker *tracker, int64_t time) {
 }
 
 static void free_tracker(struct name_tracker *tracker) {
-    if (tracker->next)
-        tracker->next->previous = tracker->previous;
-    if (tracker == tracker->all->first)
-        tracker->all->first = tracker->next;
-    else
-        tracker->previous->next = tracker->next;
+    LIST_REMOVE(tracker, link);
     tracker->thread->tracker = NULL;
     buffer_free(&tracker->given.text);
     buffer_free(&tracker->name.text);
@@ -179,12 +172,12 @@ void name_tracker_finish(struct thread *thread) {
 }
 
 void name_trackers_cut(const struct name_trackers *all, struct profile *into, int64_t time) {
-    for (const struct name_tracker *tracker = all->first; tracker; tracker = tracker->next)
+    for (const struct name_tracker *tracker = LIST_FIRST(&all->list); tracker; tracker = LIST_NEXT(tracker, link))
         add_open_span(tracker, into, time);
 }
 
 void name_trackers_switch(struct name_trackers *all, struct profile *next, int64_t time) {
-    for (struct name_tracker *tracker = all->first; tracker; tracker = tracker->next) {
+    for (struct name_tracker *tracker = LIST_FIRST(&all->list); tracker; tracker = LIST_NEXT(tracker, link)) {
         if (tracker->label != NO_ID) {
             tracker->span_start = time;
             tracker->span_start_exact = false;
@@ -198,8 +191,8 @@ void name_trackers_switch(struct name_trackers *all, struct profile *next, int64
 }
 
 void name_trackers_end(struct name_trackers *all) {
-    for (struct name_tracker *tracker = all->first, *next; tracker; tracker = next) {
-        next = tracker->next;
+    for (struct name_tracker *tracker = LIST_FIRST(&all->list), *next; tracker; tracker = next) {
+        next = LIST_NEXT(tracker, link);
         free_tracker(tracker);
     }
     buffer_free(&all->seen.text);

@@ -21,14 +21,14 @@ struct name_trackers {
     struct profile *profile;
     const struct name_filter *filter;
     int64_t reach; /* how far a name that was only observed is taken to hold */
-    struct name_tracker *first;
+    LIST_HEAD(, name_tracker) list;
     struct thread_name seen; /* room for the name that is being read */
 };
 
 struct name_tracker {
     struct name_trackers *all;
     struct thread *thread;
-    struct name_tracker *previous, *next;
+    LIST_ENTRY(name_tracker) link;
 
     uint64_t generation;
     struct thread_name given;

@@ -182,7 +182,7 @@ bool sample_builder_add(struct sample_builder *builder, JNIEnv *jni, const struc
 }
 
 static void report_unmatched_filter(const struct interner *unselected_names) {
-    struct buffer names = {0};
+    LOCAL_BUFFER(names);
     for (uint32_t i = 0; i < interner_count(unselected_names); i++) {
         buffer_append_string(&names, i > 0 ? ", '" : "'");
         text_append_escaped(&names, interner_text(unselected_names, i), "");
@@ -190,7 +190,6 @@ static void report_unmatched_filter(const struct interner *unselected_names) {
     }
     log_warn("filter matched no thread. A pattern must match the whole name, and * is any text. Names seen: %s",
              buffer_string(&names));
-    buffer_free(&names);
 }
 
 void sample_builder_end(struct sample_builder *builder) {

@@ -34,14 +34,10 @@ struct stack_resolver *stack_resolver_new(JNIEnv *jni, const struct options *opt
         log_warn("the stack walker does not know this JVM's %s, so stacks come from AsyncGetCallTrace",
                  layout.lookup.missing);
     size_t capacity = (size_t)options->jstackdepth + MAX_NATIVE_DEPTH + MAX_STUBS_AND_MARKERS;
-    struct stack_resolver *resolver = calloc(1, sizeof *resolver + 2 * (capacity + 1) * sizeof(uint32_t));
-    if (resolver)
-        resolver->unwinder = unwinder_new();
-    if (!resolver || !resolver->unwinder) {
-        free(resolver);
-        error_no_memory(error);
+    struct stack_resolver *resolver = allocate(sizeof *resolver + 2 * (capacity + 1) * sizeof(uint32_t), error);
+    if (!resolver)
         return NULL;
-    }
+    resolver->unwinder = unwinder_new();
     resolver->capacity = capacity;
     resolver->java.memory.layout = &layout;
     resolver->setup = (struct capture_setup){
@@ -49,12 +45,12 @@ struct stack_resolver *stack_resolver_new(JNIEnv *jni, const struct options *opt
         .walks = is_known && options->walker != WALKER_ASGCT,
         .depth = (uint32_t)options->jstackdepth,
     };
-    if (!is_known || options->walker != WALKER_VM) {
-        if (!asgct_start(jni, &resolver->setup.asgct, error)) {
-            unwinder_free(resolver->unwinder);
-            free(resolver);
-            return NULL;
-        }
+    bool needs_asgct = !is_known || options->walker != WALKER_VM;
+    bool ok = resolver->unwinder || error_no_memory(error);
+    if (!ok || (needs_asgct && !asgct_start(jni, &resolver->setup.asgct, error))) {
+        unwinder_free(resolver->unwinder);
+        free(resolver);
+        return NULL;
     }
     sampler.capture = resolver->setup;
     return resolver;

@@ -25,26 +25,17 @@ bool events_need_native_threads(const struct options *options) {
     return false;
 }
 
-static void *start_source(const struct event_source *source, const struct options *options, struct error *error) {
-    void *state = calloc(1, source->state_size + 1);
-    if (!state) {
-        error_format(error, STATUS_NO_RESOURCES, "out of memory");
-    } else if (!source->start(state, options, error)) {
-        free(state);
-        state = NULL;
-    }
-    return state;
-}
-
 bool events_start(struct running_events *running, const struct options *options, struct error *error) {
     for (enum event event = 0; event < EVENT_COUNT; event++) {
         if (!options->events.of[event].is_on)
             continue;
-        running->states[event] = start_source(sources[event], options, error);
-        if (!running->states[event]) {
+        void *state = allocate(sources[event]->state_size + 1, error);
+        if (!state || !sources[event]->start(state, options, error)) {
+            free(state);
             events_stop(running);
             return false;
         }
+        running->states[event] = state;
     }
     return true;
 }

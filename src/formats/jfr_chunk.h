@@ -1,4 +1,4 @@
-/* The header with which each chunk of a JFR file begins. A file is chunks, one after the other. Any context. */
+/* The fixed parts of a JFR file, which is chunks, one after the other, each with a header. Any context. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,9 +8,20 @@
 
 enum {
     CHUNK_HEADER_SIZE = 68,
+    WIRE_MAX_NUMBER_SIZE = 9,
     /* The two event types that no metadata declares. */
     CHUNK_METADATA_TYPE = 0,
     CHUNK_CHECKPOINT_TYPE = 1,
+};
+
+/* The byte with which a string begins. */
+enum string_encoding {
+    STRING_NULL,
+    STRING_EMPTY,
+    STRING_POOLED,
+    STRING_UTF8,
+    STRING_UTF16,
+    STRING_LATIN1,
 };
 
 /* Offsets count from the chunk's start. The duration is in nanoseconds. */

@@ -4,12 +4,3 @@ const char *const jfr_state_names[JFR_STATE_COUNT] = {"STATE_DEFAULT", "STATE_RU
 
 const char *const jfr_frame_names[JFR_FRAME_COUNT] = {"Interpreted", "JIT compiled", "Inlined",    "Native",
                                                       "C++",         "Kernel",       "C1 compiled"};
-
-const char *const jfr_origin_names[JFR_ORIGIN_COUNT] = {
-    [ORIGIN_JAVA] = "java",
-    [ORIGIN_OS] = "os",
-    [ORIGIN_API] = "api",
-    [ORIGIN_DERIVED] = "derived",
-    [ORIGIN_INHERITED] = "inherited",
-    [ORIGIN_PLACEHOLDER] = "placeholder",
-};

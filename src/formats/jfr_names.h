@@ -1,4 +1,4 @@
-/* The texts by which JFR files tell thread states, frame types and the origins of names. Constant; any context. */
+/* The texts by which JFR files tell thread states and frame types. Constant; any context. */
 #pragma once
 
 #include "profile/profile.h"
@@ -19,7 +19,6 @@ enum {
 };
 
 enum {
-    JFR_ORIGIN_COUNT = ORIGIN_PLACEHOLDER + 1,
     JFR_MODIFIER_NATIVE = 0x100, /* in tagent's files, the modifiers of every method that is not Java */
 };
 
@@ -39,4 +38,3 @@ static inline enum event jfr_timed_event(bool has_state) {
 
 extern const char *const jfr_state_names[JFR_STATE_COUNT];
 extern const char *const jfr_frame_names[JFR_FRAME_COUNT];
-extern const char *const jfr_origin_names[JFR_ORIGIN_COUNT];

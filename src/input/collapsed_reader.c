@@ -1,5 +1,7 @@
 #include "input/collapsed_reader.h"
 
+#include <errno.h>
+
 #include "base/map.h"
 #include "formats/collapsed.h"
 #include "profile/function_text.h"
@@ -241,26 +243,24 @@ static bool read_line(struct collapsed_reader *reader, struct text whole, size_t
 }
 
 /* Appends a block to the input, or a last line end when the file is over and that line is whole. */
-static bool read_block(struct buffer *input, struct source *source, bool *is_over, struct error *error) {
+static bool read_block(struct buffer *input, FILE *file, bool *is_over, struct error *error) {
     if (!buffer_reserve(input, BLOCK_SIZE))
         return error_no_memory(error);
-    size_t count;
-    if (!source->read(source, input->bytes + input->length, BLOCK_SIZE, &count, error))
-        return false;
+    size_t count = fread(input->bytes + input->length, 1, BLOCK_SIZE, file);
     input->length += count;
-    *is_over = count == 0;
-    if (*is_over && !source->is_cut)
+    *is_over = count < BLOCK_SIZE;
+    if (feof(file))
         buffer_append_byte(input, '\n');
-    return true;
+    return !ferror(file) || errno == ENODATA || refuse(error, "cannot read: %m");
 }
 
-static bool read_lines(struct collapsed_reader *reader, struct source *source, size_t *number, struct error *error) {
+static bool read_lines(struct collapsed_reader *reader, FILE *file, size_t *number, struct error *error) {
     struct buffer *input = &reader->input;
     buffer_clear(input);
     buffer_clear(&reader->split_name);
     for (bool is_over = false; !is_over;) {
         size_t searched = input->length;
-        if (!read_block(input, source, &is_over, error))
+        if (!read_block(input, file, &is_over, error))
             return false;
         size_t start = 0;
         for (;; start = searched, ++*number) {
@@ -280,9 +280,8 @@ static bool read_lines(struct collapsed_reader *reader, struct source *source, s
     return read_unsplit(reader, number, error);
 }
 
-bool collapsed_reader_read(struct collapsed_reader *reader, struct source *source, const char *path,
-                           struct error *error) {
+bool collapsed_reader_read(struct collapsed_reader *reader, FILE *file, const char *path, struct error *error) {
     size_t number = 1;
-    return read_lines(reader, source, &number, error) ||
+    return read_lines(reader, file, &number, error) ||
            error_set(error, error->status, "%s:%zu: %s", path, number, error->message);
 }

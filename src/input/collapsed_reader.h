@@ -4,8 +4,9 @@
  */
 #pragma once
 
+#include <stdio.h>
+
 #include "base/error.h"
-#include "input/source.h"
 #include "profile/profile.h"
 
 enum {
@@ -23,6 +24,5 @@ struct collapsed_reader;
 struct collapsed_reader *collapsed_reader_new(struct profile *profile);
 void collapsed_reader_free(struct collapsed_reader *reader);
 
-/* Reads `source` to its end. An error names `path` and the line; so does reaching the memory limit. */
-bool collapsed_reader_read(struct collapsed_reader *reader, struct source *source, const char *path,
-                           struct error *error);
+/* Reads to the end, or to a cut, which a read tells by ENODATA. An error names `path` and the line. */
+bool collapsed_reader_read(struct collapsed_reader *reader, FILE *file, const char *path, struct error *error);

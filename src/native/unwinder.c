@@ -212,6 +212,8 @@ struct unwinder *unwinder_new(void) {
 }
 
 void unwinder_free(struct unwinder *unwinder) {
+    if (!unwinder)
+        return;
     map_free(&unwinder->cache);
     interner_free(&unwinder->rules);
     libraries_free(&unwinder->libraries);

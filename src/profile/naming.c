@@ -11,11 +11,9 @@ struct naming {
 };
 
 struct naming *naming_new(const struct options *options, struct error *error) {
-    struct naming *naming = calloc(1, sizeof *naming);
-    if (!naming) {
-        (void)error_no_memory(error);
+    struct naming *naming = allocate(sizeof *naming, error);
+    if (!naming)
         return NULL;
-    }
     naming->notid = options->notid;
     if (rules_load(&naming->rules, options, error))
         return naming;

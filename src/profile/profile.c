@@ -1,5 +1,7 @@
 #include "profile/profile.h"
 
+const char *const name_origin_words[ORIGIN_COUNT] = {"java", "os", "api", "derived", "inherited", "placeholder"};
+
 size_t profile_bytes(const struct profile *profile) {
     return interner_bytes(&profile->texts) + interner_bytes(&profile->functions) + interner_bytes(&profile->frames) +
            interner_bytes(&profile->stacks) + interner_bytes(&profile->labels) + interner_bytes(&profile->tallies) +

@@ -80,7 +80,11 @@ enum name_origin {
     ORIGIN_DERIVED,     /* from stacks, when the profile is written */
     ORIGIN_INHERITED,   /* the creator's OS name: the thread is unnamed, and a derived label may replace this */
     ORIGIN_PLACEHOLDER, /* tagent's words where there is no name */
+    ORIGIN_COUNT,
 };
+
+/* As JFR files and the page spell them. */
+extern const char *const name_origin_words[ORIGIN_COUNT];
 
 /* A thread under one name. */
 struct label {

@@ -52,11 +52,10 @@ static struct raw_name raw_name_of(const struct given_name *name) {
 }
 
 static void apply_filter(const struct name_history *history, struct thread_slot *slot) {
-    struct buffer text = {0};
+    LOCAL_BUFFER(text);
     raw_name_decode(raw_name_of(history->current), &text);
     if (!text.failed && !name_filter_selects(history->filter, text_of_buffer(&text), slot->tid))
         slot->excluded_generation = history->current->generation;
-    buffer_free(&text);
 }
 
 /* The collector takes the lock to read a generation, so the word may run ahead of the text here. */

@@ -11,11 +11,10 @@ void fuzz_seeds(void (*add)(struct text)) {
 static struct profile *read_profile(struct text content) {
     struct profile *profile = profile_new(SIZE_MAX);
     struct collapsed_reader *reader = collapsed_reader_new(profile);
-    int fd = file_of(content);
+    FILE *file = fdopen(file_of(content), "r");
     struct error error;
-    struct source source = source_of_file(fd);
-    bool ok = collapsed_reader_read(reader, &source, "file", &error) || refused(&error);
-    close(fd);
+    bool ok = collapsed_reader_read(reader, file, "file", &error) || refused(&error);
+    fclose(file);
     collapsed_reader_free(reader);
     if (ok)
         return profile;

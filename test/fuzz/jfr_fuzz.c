@@ -52,11 +52,10 @@ void fuzz_seeds(void (*add)(struct text)) {
 }
 
 static bool read_input(struct jfr_reader *reader, int fd, struct error *error) {
-    struct unpacker *file = unpacker_open(fd, error);
-    if (!file)
-        return false;
-    bool ok = unpacker_seekable(file, &fd, error) && jfr_reader_read(reader, fd, "fuzzed.jfr", error);
-    unpacker_close(file);
+    struct unpacker file;
+    bool ok = unpacker_open(&file, fd, error) && unpacker_seekable(&file, &fd, error) &&
+              jfr_reader_read(reader, fd, "fuzzed.jfr", error);
+    unpacker_close(&file);
     return ok && jfr_reader_finish(reader, error);
 }
 

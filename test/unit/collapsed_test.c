@@ -7,11 +7,9 @@ static const char *report_within(size_t memory, struct text content, const char 
     static struct error error;
     struct profile *profile = profile_new(memory);
     struct collapsed_reader *reader = collapsed_reader_new(profile);
-    int fd = file_of(content);
-    struct source source = source_of_file(fd);
-    const char *result =
-        collapsed_reader_read(reader, &source, "in", &error) ? render(profile, options) : error.message;
-    close(fd);
+    FILE *file = fdopen(file_of(content), "r");
+    const char *result = collapsed_reader_read(reader, file, "in", &error) ? render(profile, options) : error.message;
+    fclose(file);
     collapsed_reader_free(reader);
     profile_free(profile);
     return result;

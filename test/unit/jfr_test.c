@@ -12,9 +12,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
-#include "formats/jfr_wire.h"
+#include "input/jfr/cursor.h"
 #include "input/jfr/reader.h"
 #include "output/jfr/stream.h"
+#include "output/jfr/wire.h"
 #include "output/output.h"
 
 #define START (1000 * NS_PER_S)

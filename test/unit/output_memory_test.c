@@ -33,14 +33,13 @@ static bool write_recording(const struct options *options, struct buffer *out, s
 
 static bool write_report(const struct options *options, struct buffer *out, struct error *error, long successes) {
     struct profile *profile = profile_new(SIZE_MAX);
-    int fd = file_of(TEXT("[job\\x3b1 tid=2];p/A.f;g\\\\ 3\n[other];p/B.f 1\n"));
+    FILE *file = fdopen(file_of(TEXT("[job\\x3b1 tid=2];p/A.f;g\\\\ 3\n[other];p/B.f 1\n")), "r");
     successes_left = successes;
     struct collapsed_reader *reader = collapsed_reader_new(profile);
-    struct source source = source_of_file(fd);
-    bool ok = (reader || error_no_memory(error)) && collapsed_reader_read(reader, &source, "in", error) &&
+    bool ok = (reader || error_no_memory(error)) && collapsed_reader_read(reader, file, "in", error) &&
               output_render(profile, options, out, error);
     collapsed_reader_free(reader);
-    close(fd);
+    fclose(file);
     profile_free(profile);
     return ok;
 }

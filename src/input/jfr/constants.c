@@ -57,8 +57,8 @@ static uint32_t find_thread(struct chunk *chunk, struct profile_thread thread, i
 static uint32_t add_own_label(struct chunk *chunk, const struct jfr_record *record) {
     struct label label = {.is_virtual = record_number(record, FIELD_VIRTUAL) != 0,
                           .is_grouped = record_number(record, FIELD_GROUPED) != 0};
-    label.origin = choose(chunk, TYPE_NAME_ORIGIN, record_number(record, FIELD_NAME_ORIGIN), jfr_origin_names,
-                          JFR_ORIGIN_COUNT, ORIGIN_JAVA);
+    label.origin = choose(chunk, TYPE_NAME_ORIGIN, record_number(record, FIELD_NAME_ORIGIN), name_origin_words,
+                          ORIGIN_COUNT, ORIGIN_JAVA);
     uint64_t java_id = record_number(record, FIELD_JAVA_THREAD_ID);
     uint64_t tid = record_number(record, FIELD_TID);
     if (label.origin == NO_ID || java_id > INT64_MAX || tid > INT32_MAX ||

@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "formats/jfr_chunk.h"
-#include "formats/jfr_wire.h"
+#include "input/jfr/cursor.h"
 
 enum {
     JFR_MAX_EVENT_SIZE = 1 << 30

@@ -49,13 +49,12 @@ void remarks_add(struct remarks *remarks, const struct chunk *chunk, const struc
 }
 
 static void log_unread(const struct remarks *remarks) {
-    struct buffer list = {0};
+    LOCAL_BUFFER(list);
     for (size_t i = 0; i < COUNT_OF(unread_types); i++)
         if (remarks->unread[i] > 0)
             buffer_printf(&list, "%s%" PRIu64 " %s", list.length > 0 ? ", " : "", remarks->unread[i], unread_types[i]);
     if (list.length > 0)
         log_warn("left out, because they are samples of nothing that tagent shows: %s", buffer_string(&list));
-    buffer_free(&list);
 }
 
 void remarks_log(const struct remarks *remarks) {

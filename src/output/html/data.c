@@ -161,14 +161,6 @@ static void put_labels(struct writer *writer) {
 }
 
 static void put_names(const struct writer *writer) {
-    static const char *const origins[] = {
-        [ORIGIN_JAVA] = "java",
-        [ORIGIN_OS] = "os",
-        [ORIGIN_API] = "api",
-        [ORIGIN_DERIVED] = "derived",
-        [ORIGIN_INHERITED] = "inherited",
-        [ORIGIN_PLACEHOLDER] = "placeholder",
-    };
     struct buffer *out = writer->out;
     json_begin_array(out, "names");
     for (uint32_t i = 0; i < writer->names.count; i++) {
@@ -177,7 +169,7 @@ static void put_names(const struct writer *writer) {
         json_text(out, "text", view_text(writer->view, name->text));
         json_integer(out, "tid", name->tid);
         json_integer(out, "samples", (int64_t)name->total.count);
-        json_string(out, "origin", origins[name->origin]);
+        json_string(out, "origin", name_origin_words[name->origin]);
         json_flag(out, "grouped", name->is_grouped);
         json_flag(out, "virtual", name->is_virtual);
         json_end_object(out);

@@ -1,8 +1,8 @@
 #include "output/jfr/chunk.h"
 
 #include "base/clock.h"
-#include "formats/jfr_wire.h"
 #include "output/jfr/schema.h"
+#include "output/jfr/wire.h"
 
 enum {
     PADDING_SIZE_WIDTH = 5

@@ -9,8 +9,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/version.h"
-#include "formats/jfr_wire.h"
 #include "output/jfr/schema.h"
+#include "output/jfr/wire.h"
 
 #define CPUINFO_LIMIT (16 << 20)
 
@@ -22,7 +22,7 @@ static struct text cpuinfo_value(const char *cpuinfo, const char *key) {
 }
 
 static void append_processor(struct buffer *out, int64_t ticks, const char *architecture) {
-    struct buffer cpuinfo = {0};
+    LOCAL_BUFFER(cpuinfo);
     struct error ignored;
     const char *lines = file_read("/proc/cpuinfo", CPUINFO_LIMIT, &cpuinfo, &ignored) ? buffer_string(&cpuinfo) : "";
     long hardware_threads = MAX(sysconf(_SC_NPROCESSORS_CONF), 1);
@@ -37,7 +37,6 @@ static void append_processor(struct buffer *out, int64_t ticks, const char *arch
     wire_number(out, cores_per_socket > 0 ? sockets * cores_per_socket : hardware_threads);
     wire_number(out, hardware_threads);
     wire_end_event(out, event);
-    buffer_free(&cpuinfo);
 }
 
 void description_append_machine(struct buffer *out, int64_t ticks) {

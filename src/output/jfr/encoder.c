@@ -1,10 +1,10 @@
 #include "output/jfr/encoder.h"
 
 #include "base/clock.h"
-#include "formats/jfr_wire.h"
 #include "output/jfr/appender.h"
 #include "output/jfr/description.h"
 #include "output/jfr/types.h"
+#include "output/jfr/wire.h"
 
 #define NOT_STATED UINT64_MAX
 

@@ -1,7 +1,7 @@
 #include "output/jfr/lifetimes.h"
 
 #include "base/hash.h"
-#include "formats/jfr_wire.h"
+#include "output/jfr/wire.h"
 
 enum progress {
     WROTE_NOTHING,

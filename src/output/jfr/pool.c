@@ -1,6 +1,6 @@
 #include "output/jfr/pool.h"
 
-#include "formats/jfr_wire.h"
+#include "output/jfr/wire.h"
 
 bool pool_add(struct pool *pool, uint64_t key) {
     if (map_find(&pool->in_chunk, key))

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/hash.h"
-#include "formats/jfr_wire.h"
 #include "output/jfr/types.h"
+#include "output/jfr/wire.h"
 
 /* Metadata is a tree of elements with attributes, all of whose texts are numbers in a table that precedes it. */
 struct tree {
@@ -172,6 +172,6 @@ static void append_pool(struct buffer *out, enum jfr_type type, size_t first_key
 unsigned schema_append_fixed_pools(struct buffer *out) {
     append_pool(out, JFR_THREAD_STATE, schema_state_key(0), jfr_state_names, JFR_STATE_COUNT);
     append_pool(out, JFR_FRAME_TYPE, 0, jfr_frame_names, JFR_FRAME_COUNT);
-    append_pool(out, JFR_NAME_ORIGIN, 0, jfr_origin_names, JFR_ORIGIN_COUNT);
+    append_pool(out, JFR_NAME_ORIGIN, 0, name_origin_words, ORIGIN_COUNT);
     return 3;
 }

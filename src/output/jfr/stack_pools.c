@@ -1,7 +1,7 @@
 #include "output/jfr/stack_pools.h"
 
 #include "base/hash.h"
-#include "formats/jfr_wire.h"
+#include "output/jfr/wire.h"
 
 enum {
     KEY_NULL,

@@ -28,11 +28,9 @@ static bool has_failed(const struct jfr_stream *stream) {
 
 struct jfr_stream *jfr_stream_open(const char *path, const struct options *options, struct profile *profile,
                                    struct error *error) {
-    struct jfr_stream *stream = calloc(1, sizeof *stream);
-    if (!stream) {
-        error_format(error, STATUS_NO_RESOURCES, "out of memory");
+    struct jfr_stream *stream = allocate(sizeof *stream, error);
+    if (!stream)
         return NULL;
-    }
     struct encoder *encoder = &stream->encoder;
     if (encoder_open(encoder, options, profile, error) &&
         (encoder_seal(encoder, profile, profile->info.start, false) || error_no_memory(error)) &&

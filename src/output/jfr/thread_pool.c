@@ -1,7 +1,7 @@
 #include "output/jfr/thread_pool.h"
 
 #include "base/hash.h"
-#include "formats/jfr_wire.h"
+#include "output/jfr/wire.h"
 
 /* The kernel's PID_MAX_LIMIT is 2^22. This keeps other keys from looking like tids. */
 #define FIRST_HASHED_KEY 10000000U
@@ -112,7 +112,7 @@ uint64_t thread_pool_key(struct thread_pool *threads, const struct profile *prof
 
 uint64_t thread_pool_first_key(struct thread_pool *threads, struct profile *profile, uint32_t thread) {
     struct label label = {.thread = thread, .name = profile->threads.items[thread].first_name};
-    for (; label.origin < JFR_ORIGIN_COUNT; label.origin++) {
+    for (; label.origin < ORIGIN_COUNT; label.origin++) {
         uint32_t sampled = interner_find(&profile->labels, &label, sizeof label);
         if (sampled != NO_ID)
             return add_entry(threads, profile, thread, sampled);
