@@ -4,9 +4,8 @@
 #include <unistd.h>
 
 #include "agent/checks.h"
-#include "agent/dump.h"
+#include "agent/commands.h"
 #include "agent/inheritance.h"
-#include "agent/questions.h"
 #include "agent/schedule.h"
 #include "base/log.h"
 

@@ -30,7 +30,7 @@ static bool check_file(const struct options *options, const struct files *files,
     bool is_needed = at_launch || options->file || streams || option_time_is_set(options->loop) ||
                      option_time_is_set(options->timeout);
     LOCAL_BUFFER(path);
-    bool ok = files_name_next(files, options, &path, error);
+    bool ok = files_name(options, files->next_number, &path, error);
     if (ok && streams)
         ok = appender_check_path(path.bytes, error);
     is_needed |=

@@ -1,6 +1,6 @@
-#include "agent/dump.h"
-
+/* `stop` and `dump`. */
 #include "agent/checks.h"
+#include "agent/commands.h"
 #include "base/log.h"
 #include "output/destination.h"
 #include "output/output.h"
@@ -10,7 +10,7 @@ static bool choose_path(struct recording *recording, const struct options *optio
     struct files *files = &recording->files;
     enum format format = options_format(options);
     if (names_file || files->current.length == 0 || format != options_format(recording->options)) {
-        if (!files_name_next(files, options, path, error))
+        if (!files_name(options, files->next_number, path, error))
             return false;
         files_advance(files, options);
         return true;

@@ -43,12 +43,9 @@ static bool load(JavaVM *vm, bool at_launch) {
     if (agent_is_loaded())
         return true;
     vm_scopes_request_detail();
-    jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_AGENT);
     agent_load(vm);
     jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init, .VMDeath = on_vm_death};
-    (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
-    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
-    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
+    jvmti_listen(jvmti_env_of(JVMTI_FOR_AGENT), callbacks, JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH);
     return true;
 }
 

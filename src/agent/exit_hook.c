@@ -12,10 +12,8 @@
 EMBED_FILE(exit_class, "build/boot/" BOOT_CLASS ".class");
 
 /* java.lang.Shutdown runs its slots in order. The JDK uses the first three, and the program's hooks are in one. */
-enum {
-    FIRST_FREE_SLOT = 3,
-    LAST_SLOT = 9
-};
+#define FIRST_FREE_SLOT 3
+#define LAST_SLOT 9
 
 static void(JNICALL *halt)(jint status);
 static void (*end_agent)(void);

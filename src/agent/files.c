@@ -8,7 +8,7 @@
 #include "output/destination.h"
 #include "output/output.h"
 
-static bool name_file(const struct options *options, uint64_t number, struct buffer *path, struct error *error) {
+bool files_name(const struct options *options, uint64_t number, struct buffer *path, struct error *error) {
     char fallback[64];
     snprintf(fallback, sizeof fallback, "tagent-%%p%s%s", option_time_is_set(options->loop) ? "-%t" : "",
              format_extension(options_format(options)));
@@ -21,27 +21,13 @@ static bool is_numbered(const struct options *options) {
     return options->file && destination_uses(options->file, "n");
 }
 
-bool files_name_next(const struct files *files, const struct options *options, struct buffer *path,
-                     struct error *error) {
-    return name_file(options, files->next_number, path, error);
-}
-
 void files_advance(struct files *files, const struct options *options) {
     files->next_number += is_numbered(options);
-}
-
-bool files_name_next_in_loop(const struct files *files, const struct options *options, struct buffer *path,
-                             struct error *error) {
-    return name_file(options, files->next_in_loop, path, error);
 }
 
 void files_advance_loop(struct files *files, const struct options *options) {
     files->next_in_loop += is_numbered(options);
     files->next_number = MAX(files->next_number, files->next_in_loop);
-}
-
-void files_begin_loop(struct files *files) {
-    files->next_in_loop = files->next_number;
 }
 
 bool files_write(struct profile *profile, const struct options *options, const char *path, struct error *error) {

@@ -12,19 +12,13 @@ struct files {
 };
 
 /* Replaces `path` with the options' file or the default one. If it could not be written, errno tells why. */
-bool files_name_next(const struct files *files, const struct options *options, struct buffer *path,
-                     struct error *error);
+bool files_name(const struct options *options, uint64_t number, struct buffer *path, struct error *error);
 
-/* After that path was taken. */
+/* After the path with `next_number` was taken. */
 void files_advance(struct files *files, const struct options *options);
 
 /* The same for the later files of a loop. They are numbered without gaps, whatever is dumped between them. */
-bool files_name_next_in_loop(const struct files *files, const struct options *options, struct buffer *path,
-                             struct error *error);
 void files_advance_loop(struct files *files, const struct options *options);
-
-/* After files_advance for the loop's first file. */
-void files_begin_loop(struct files *files);
 
 /* Writes the profile in the options' format, and says so. */
 bool files_write(struct profile *profile, const struct options *options, const char *path, struct error *error);

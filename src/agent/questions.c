@@ -1,4 +1,5 @@
-#include "agent/questions.h"
+/* The commands that only tell something. */
+#include "agent/commands.h"
 
 #include <inttypes.h>
 

@@ -28,7 +28,7 @@ static bool name_first_file(const struct recording *recording, const struct opti
     const char *last_path = recording->files.current.bytes;
     if (resumes && keeps_file(recording, options))
         buffer_append_string(path, last_path);
-    else if (!files_name_next(&recording->files, options, path, error))
+    else if (!files_name(options, recording->files.next_number, path, error))
         return false;
     if (path->failed)
         return error_no_memory(error);
@@ -48,7 +48,7 @@ static bool start_session(struct recording *recording, const struct options *opt
         return false;
     if (names_file_at_start(options) && !(resumes && keeps_file(recording, options))) {
         files_advance(&recording->files, options);
-        files_begin_loop(&recording->files);
+        recording->files.next_in_loop = recording->files.next_number;
     }
     struct buffer last_path = recording->files.current;
     recording->files.current = path;

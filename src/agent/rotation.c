@@ -46,7 +46,7 @@ bool rotation_next_file(struct rotation *rotation, struct session *session, stru
     if (!write_overdue(rotation, session->options, error))
         return false;
     LOCAL_BUFFER(next);
-    if (!files_name_next_in_loop(files, session->options, &next, error))
+    if (!files_name(session->options, files->next_in_loop, &next, error))
         return false;
     if (repeats_a_name(session->options, next.bytes))
         return true;

@@ -30,7 +30,10 @@ JNIEXPORT jobject JNICALL Java_tagent_TaskName_buffer(JNIEnv *jni, jclass type, 
 }
 
 /* The JVM finds an agent's native methods by itself only once its first attach has returned. */
-static void connect_class(JNIEnv *jni, jclass type) {
+static void JNICALL connect_if_api(jvmtiEnv *jvmti, JNIEnv *jni, jthread unused, jclass type) {
+    (void)unused;
+    if (!jvmti_class_is(jvmti, type, "Ltagent/TaskName;"))
+        return;
     JNINativeMethod method = {"buffer", "(Ljava/lang/Thread;)Ljava/nio/ByteBuffer;",
                               (void *)Java_tagent_TaskName_buffer};
     jmethodID connect = (*jni)->GetStaticMethodID(jni, type, "connect", "()V");
@@ -40,23 +43,7 @@ static void connect_class(JNIEnv *jni, jclass type) {
 }
 
 void scopes_connect(JNIEnv *jni) {
-    jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_AGENT);
-    jint count;
-    jclass *types;
-    if ((*jvmti)->GetLoadedClasses(jvmti, &count, &types) != JVMTI_ERROR_NONE)
-        return;
-    if ((*jni)->EnsureLocalCapacity(jni, count + 16) != JNI_OK) /* only -Xcheck:jni counts them */
-        (*jni)->ExceptionClear(jni);
     registry_keep_ended(true); /* this thread writes to the buffers of others, which may end meanwhile */
-    for (jint i = 0; i < count; i++) {
-        char *signature;
-        if ((*jvmti)->GetClassSignature(jvmti, types[i], &signature, NULL) == JVMTI_ERROR_NONE) {
-            if (strcmp(signature, "Ltagent/TaskName;") == 0)
-                connect_class(jni, types[i]);
-            (*jvmti)->Deallocate(jvmti, (unsigned char *)signature);
-        }
-        (*jni)->DeleteLocalRef(jni, types[i]);
-    }
+    jvmti_visit_classes(jvmti_env_of(JVMTI_FOR_AGENT), jni, connect_if_api);
     registry_keep_ended(false);
-    (*jvmti)->Deallocate(jvmti, (unsigned char *)types);
 }

@@ -15,7 +15,7 @@ struct step {
     bool resumes;
     int64_t token;
     struct profile *profile;
-    struct streamed_part part;
+    uint64_t length; /* of the stream at `path` */
     uint64_t *counters;
 };
 
@@ -67,7 +67,7 @@ static void renew_streamed_profile(struct session *session, JNIEnv *jni) {
         return;
     }
     struct profile *finished = switch_to(session, jni, next);
-    if (!streaming_end_profile(&session->streaming, finished, &error))
+    if (!jfr_stream_end_profile(session->streaming.open, finished, &error))
         streaming_tell_failure(&session->streaming, &error);
     profile_free(finished);
 }
@@ -77,12 +77,13 @@ static void on_sample(void *context, const struct sample *sample) {
     if (!session->collector)
         return; /* of a start that has failed */
     watches_add(&session->watches, session->profile, sample);
-    streaming_add(&session->streaming, session->profile, sample);
+    if (session->streaming.open)
+        jfr_stream_sample(session->streaming.open, session->profile, sample);
 }
 
 static void on_drained(void *context, JNIEnv *jni) {
     struct session *session = context;
-    if (streaming_wants_new_profile(&session->streaming, session->profile))
+    if (session->streaming.open && jfr_stream_wants_new_profile(session->streaming.open, session->profile))
         renew_streamed_profile(session, jni);
 }
 
@@ -130,17 +131,13 @@ static bool begin_sampling(const struct step *start, JNIEnv *jni, struct profile
     uint64_t last_counters[COUNTER_COUNT];
     counters_read(last_counters);
     if (!start->resumes)
-        counters_reset();
+        counters_write((uint64_t[COUNTER_COUNT]){0});
     if (events_start(&session->events, start->options, error)) {
         session->collector = collector;
         return true;
     }
     collector_end(collector, jni);
-    if (!start->resumes) {
-        counters_reset();
-        for (int i = 0; i < COUNTER_COUNT; i++)
-            counter_add(i, last_counters[i]);
-    }
+    counters_write(last_counters);
     return false;
 }
 
@@ -218,10 +215,10 @@ bool session_flush(struct session *session, struct error *error) {
 static bool copy_job(JNIEnv *jni, void *context, struct error *error) {
     struct step *copy = context;
     struct session *session = copy->session;
-    if (session->streaming.is_open)
+    if (session->streaming.open)
         renew_streamed_profile(session, jni);
-    copy->part = streaming_part(&session->streaming);
-    if (copy->part.path)
+    const struct stream_file *file = &session->streaming.current;
+    if (file->stream)
         copy->profile = new_profile(session->options, error);
     else if (session->collector)
         copy->profile = collector_snapshot(session->collector, jni);
@@ -229,9 +226,11 @@ static bool copy_job(JNIEnv *jni, void *context, struct error *error) {
         copy->profile = profile_copy(session->profile);
     if (!copy->profile)
         return error_no_memory(error);
-    if (copy->part.path) {
+    if (file->stream) {
+        copy->path = file->path;
+        copy->length = jfr_stream_length(file->stream);
         copy->profile->info = session->profile->info;
-        copy->profile->info.start = copy->part.start;
+        copy->profile->info.start = file->start;
     }
     keep_own_counts(session, copy->profile);
     return true;
@@ -241,7 +240,7 @@ struct profile *session_copy(struct session *session, struct error *error) {
     struct step copy = {.session = session};
     if (!run(copy_job, &copy, error))
         return NULL;
-    if (copy.part.path && !streaming_read_back(copy.part, copy.profile, error)) {
+    if (copy.path && !streaming_read_back(copy.path, copy.length, copy.profile, error)) {
         profile_free(copy.profile);
         return NULL;
     }

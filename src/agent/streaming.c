@@ -2,12 +2,11 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <unistd.h>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "input/jfr/reader.h"
 #include "output/destination.h"
-#include "output/jfr/stream.h"
 
 static void close_file(struct stream_file *file) {
     if (file->stream)
@@ -40,7 +39,7 @@ void streaming_commit(struct streaming *streaming) {
         streaming->next = (struct stream_file){0};
         streaming->told_failure = false;
     }
-    streaming->is_open = streaming->current.stream != NULL;
+    streaming->open = streaming->current.stream;
 }
 
 void streaming_cancel(struct streaming *streaming) {
@@ -50,40 +49,22 @@ void streaming_cancel(struct streaming *streaming) {
         close_file(&streaming->next);
 }
 
-void streaming_add(struct streaming *streaming, struct profile *profile, const struct sample *sample) {
-    if (streaming->is_open)
-        jfr_stream_sample(streaming->current.stream, profile, sample);
-}
-
 bool streaming_flush(struct streaming *streaming, struct profile *profile, struct error *error) {
-    return !streaming->is_open || jfr_stream_flush(streaming->current.stream, profile, error);
-}
-
-bool streaming_end_profile(struct streaming *streaming, struct profile *finished, struct error *error) {
-    return !streaming->is_open || jfr_stream_end_profile(streaming->current.stream, finished, error);
+    return !streaming->open || jfr_stream_flush(streaming->open, profile, error);
 }
 
 bool streaming_pause(struct streaming *streaming, struct profile *finished, struct error *error) {
-    bool is_complete = streaming_end_profile(streaming, finished, error);
-    if (streaming->is_open)
-        jfr_stream_pause(streaming->current.stream);
-    streaming->is_open = false;
+    if (!streaming->open)
+        return true;
+    bool is_complete = jfr_stream_end_profile(streaming->open, finished, error);
+    jfr_stream_pause(streaming->open);
+    streaming->open = NULL;
     return is_complete;
-}
-
-bool streaming_wants_new_profile(struct streaming *streaming, const struct profile *profile) {
-    return streaming->is_open && jfr_stream_wants_new_profile(streaming->current.stream, profile);
 }
 
 void streaming_tell_failure(struct streaming *streaming, const struct error *error) {
     if (!atomic_exchange(&streaming->told_failure, true))
         log_error("%s", error->message);
-}
-
-struct streamed_part streaming_part(struct streaming *streaming) {
-    return (struct streamed_part){streaming->current.path,
-                                  streaming->current.stream ? jfr_stream_length(streaming->current.stream) : 0,
-                                  streaming->current.start};
 }
 
 /* The stream had a new profile whenever one grew, but here all of its samples must fit into one. */
@@ -104,13 +85,12 @@ static void count_overflow(struct profile *profile, const char *path) {
                  stacks, names, path);
 }
 
-bool streaming_read_back(struct streamed_part part, struct profile *into, struct error *error) {
-    int fd = open(part.path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+bool streaming_read_back(const char *path, uint64_t length, struct profile *into, struct error *error) {
+    LOCAL_FD(fd) = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
-        return error_set(error, STATUS_BAD_FILE, "the samples are in %.800s, which cannot be read: %m", part.path);
-    bool ok = jfr_read(fd, part.length, into, error);
-    close(fd);
+        return error_set(error, STATUS_BAD_FILE, "the samples are in %.800s, which cannot be read: %m", path);
+    bool ok = jfr_read(fd, length, into, error);
     if (ok)
-        count_overflow(into, part.path);
+        count_overflow(into, path);
     return ok;
 }

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "options/options.h"
-#include "profile/profile.h"
+#include "output/jfr/stream.h"
 
 struct stream_file {
     struct jfr_stream *stream;
@@ -17,7 +16,7 @@ struct stream_file {
 struct streaming {
     struct stream_file current;
     struct stream_file next; /* between streaming_prepare and streaming_commit */
-    bool is_open;
+    struct jfr_stream *open; /* the current one, or NULL while there is none or it is paused */
     bool is_reopening;
     atomic_bool told_failure; /* any thread may read it */
 };
@@ -32,23 +31,11 @@ void streaming_commit(struct streaming *streaming);
 void streaming_cancel(struct streaming *streaming);
 
 /* These do nothing while no file is open. */
-void streaming_add(struct streaming *streaming, struct profile *profile, const struct sample *sample);
 bool streaming_flush(struct streaming *streaming, struct profile *profile, struct error *error);
-bool streaming_end_profile(struct streaming *streaming, struct profile *finished, struct error *error);
 bool streaming_pause(struct streaming *streaming, struct profile *finished, struct error *error);
-
-bool streaming_wants_new_profile(struct streaming *streaming, const struct profile *profile);
 
 /* Logs a file's first failure and no later one. */
 void streaming_tell_failure(struct streaming *streaming, const struct error *error);
 
-struct streamed_part {
-    const char *path; /* NULL without a file; good until the next commit */
-    uint64_t length;  /* of what is complete */
-    int64_t start;
-};
-
-struct streamed_part streaming_part(struct streaming *streaming);
-
-/* Any thread: adds those samples to a profile. */
-bool streaming_read_back(struct streamed_part part, struct profile *into, struct error *error);
+/* Any thread: adds the samples in the first `length` bytes of the file to a profile. */
+bool streaming_read_back(const char *path, uint64_t length, struct profile *into, struct error *error);

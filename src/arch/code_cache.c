@@ -1,9 +1,7 @@
 #include "arch/code_cache.h"
 
-enum {
-    FREE_SEGMENT = 0xff,
-    MAX_FRAME_WORDS = 1 << 20
-};
+#define FREE_SEGMENT 0xff
+#define MAX_FRAME_WORDS (1 << 20)
 
 static const struct code_heap *heap_of(const struct hotspot_layout *layout, uintptr_t address) {
     for (int i = 0; i < layout->heap_count; i++) {

@@ -1,8 +1,6 @@
 #include "arch/walk.h"
 
-enum {
-    MAX_MONITOR_WORDS = 1 << 17
-};
+#define MAX_MONITOR_WORDS (1 << 17)
 
 void walk_add_blob(struct java_walk *walk, const struct code_blob *blob, uintptr_t pc) {
     struct raw_frame frame = {.address = blob->start, .offset = pc == 0 ? 0 : pc - blob->start, .kind = RAW_STUB};

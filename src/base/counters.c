@@ -13,7 +13,7 @@ void counters_read(uint64_t values[COUNTER_COUNT]) {
         values[i] = atomic_load_explicit(&counter_values[i], memory_order_relaxed);
 }
 
-void counters_reset(void) {
+void counters_write(const uint64_t values[COUNTER_COUNT]) {
     for (int i = 0; i < COUNTER_COUNT; i++)
-        atomic_store_explicit(&counter_values[i], 0, memory_order_relaxed);
+        atomic_store_explicit(&counter_values[i], values[i], memory_order_relaxed);
 }

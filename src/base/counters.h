@@ -7,7 +7,6 @@
 
 /*
  * Identifier, name in `status` and JFR, whether it reports a loss, meaning.
- * JFR files hold them in this order, so a new one goes at the end.
  * They balance as signals + repeats = samples + dropped_*.
  */
 #define COUNTER_TABLE(X)                                                                                               \
@@ -57,4 +56,4 @@ static inline void counter_add(enum counter counter, uint64_t amount) {
 }
 
 void counters_read(uint64_t values[COUNTER_COUNT]);
-void counters_reset(void);
+void counters_write(const uint64_t values[COUNTER_COUNT]);

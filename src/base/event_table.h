@@ -51,9 +51,7 @@ enum thread_state {
     STATE_COUNT,
 };
 
-enum {
-    EVENT_MAX_VARIANTS = 3
-};
+#define EVENT_MAX_VARIANTS 3
 
 /* One way of sampling an event: a value of the option `event`. */
 struct event_variant {

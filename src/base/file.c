@@ -15,6 +15,16 @@ bool file_write_all(int fd, const void *bytes, size_t length) {
     return true;
 }
 
+ssize_t file_read_at(int fd, uint64_t offset, void *bytes, size_t size) {
+    size_t done = 0;
+    for (ssize_t count = 1; count > 0 && done < size; done += (size_t)count) {
+        count = TEMP_FAILURE_RETRY(pread(fd, (char *)bytes + done, size - done, (off_t)(offset + done)));
+        if (count < 0)
+            return -1;
+    }
+    return (ssize_t)done;
+}
+
 void file_close(int *fd) {
     int saved = errno;
     if (*fd >= 0)

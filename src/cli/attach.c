@@ -18,11 +18,8 @@
 #define START_PATIENCE (20 * NS_PER_S) /* for a JVM to start, and for it to open its socket */
 #define ANSWER_PATIENCE (120 * NS_PER_S)
 #define POLL_STEP (10 * NS_PER_MS)
-
-enum {
-    LONGEST_ARGUMENT = 1024,
-    LONGEST_REPLY = 65536,
-};
+#define LONGEST_ARGUMENT 1024
+#define LONGEST_REPLY 65536
 
 /* One attempt to reach a JVM. */
 struct rendezvous {

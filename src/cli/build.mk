@@ -14,3 +14,4 @@ build/obj/bundle_loader.so: | build/libtagent.so
 		build/libtagent.so
 
 build/obj/src/cli/library.o build/asan/src/cli/library.o: build/obj/bundle_loader.so
+build/obj/src/cli/main.o: src/cli/usage.txt

@@ -4,7 +4,6 @@
 #include <link.h>
 #include <stdio.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 
 #include "base/array.h"
 #include "base/embed.h"

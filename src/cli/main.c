@@ -1,51 +1,14 @@
 /* The `tagent` command. Its exit status is an `enum status`, or for `run` that of the command. */
 #include <unistd.h>
 
+#include "base/embed.h"
 #include "base/log.h"
 #include "base/version.h"
 #include "cli/actions.h"
 #include "cli/interrupt.h"
 #include "cli/sink.h"
 
-static const char usage[] =
-    "Usage: tagent [ACTION] [FLAGS] JVM        JVM is a pid, a main class or jar, or jps for the only one\n"
-    "       tagent run [FLAGS] -- COMMAND...\n"
-    "       tagent report [FLAGS] FILE...\n"
-    "\n"
-    "Actions:\n"
-    "  collect           Record for a time, then write the profile. The default.\n"
-    "  start, resume     Begin a recording, or continue the last one, and return.\n"
-    "  stop, dump        Write the profile. After dump the recording goes on.\n"
-    "  status, list      Show the recording and its counters, or the events.\n"
-    "  top               Show live which names use the CPU.\n"
-    "  run               Profile a command and every JVM that it starts.\n"
-    "  report            Merge, regroup and filter collapsed files, or tagent's JFR files.\n"
-    "\n"
-    "Flags:\n"
-    "  -d TIME           How long to record. Default: 60 seconds; top runs until Ctrl-C.\n"
-    "  -f FILE           The profile: .html, .collapsed, .txt, .jfr or .json. Without it, a summary on stdout.\n"
-    "  -o FORMAT         summary, flat[=N], traces[=N], collapsed, flamegraph, firefox or jfr.\n"
-    "  -e EVENT          itimer (default), ctimer, cpu or wall.\n"
-    "  -i TIME           Time between samples, such as 4ms.\n"
-    "  -j N              Most Java frames in a stack.\n"
-    "  -t                Begin each collapsed stack with the thread's name at that moment.\n"
-    "  --group RULE      Merge names: REGEX, REGEX=>TEMPLATE or auto.\n"
-    "  --filter PATTERN  Only while a thread's name matches. * is any text, and a leading ! leaves out.\n"
-    "  --rules FILE      Rules that group names and label unnamed threads.\n"
-    "  -I, -X PATTERN    Keep, or leave out, samples with a frame or name that matches.\n"
-    "  -s -n -g -a -l    Frames: simple class names, lambdas without numbers, signatures, tiers, libraries.\n"
-    "  --refresh TIME    How often top shows a new table. Default: 2 seconds.\n"
-    "  --libpath PATH    libtagent.so as the JVM sees it. By default it is copied there when needed.\n"
-    "  -q, -L LEVEL      Fewer or more messages.\n"
-    "  -v, -h            The version; this text.\n"
-    "\n"
-    "Every option of the agent is also a flag, as in --title TEXT or --loop 1h. 'tagent help options' lists them.\n"
-    "\n"
-    "Examples:\n"
-    "  tagent -d 30 -t -i 4ms -f out.html 8983\n"
-    "  tagent run -f out.html -- mvn -T2 compile\n"
-    "  tagent top --group auto MyApp\n"
-    "  tagent report --group 'stage (\\d+)=>stage $1' executor-*.collapsed\n";
+EMBED_FILE(usage, "src/cli/usage.txt");
 
 static bool print_help(const struct request *request, struct error *error) {
     if (request->operand_count == 0 || strcmp(request->operands[0], "options") != 0)

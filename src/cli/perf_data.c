@@ -4,10 +4,8 @@
 
 /* The layout of PerfDataPrologue and PerfDataEntry in HotSpot's perfMemory.hpp, in this machine's byte order. */
 static const char magic[] = "\xca\xfe\xc0\xc0";
-enum {
-    FIRST_ENTRY_FIELD = 24,
-    PROLOGUE_SIZE = 32,
-};
+#define FIRST_ENTRY_FIELD 24
+#define PROLOGUE_SIZE 32
 
 struct entry {
     uint32_t length;

@@ -17,12 +17,9 @@
 #include "base/file.h"
 
 #define LARGEST_FILE ((size_t)4 << 30)
-
-enum {
-    STAT_FLAGS = 9, /* fields of /proc/PID/stat, as proc(5) numbers them */
-    STAT_START_TIME = 22,
-    FLAG_EXITING = 4, /* the kernel's PF_EXITING */
-};
+#define STAT_FLAGS 9 /* fields of /proc/PID/stat, as proc(5) numbers them */
+#define STAT_START_TIME 22
+#define FLAG_EXITING 4 /* the kernel's PF_EXITING */
 
 int process_open_entry(const struct process *process, const char *entry, int flags) {
     int fd = openat(process->folder, entry, flags | O_CLOEXEC);

@@ -16,10 +16,7 @@
 
 /* Top begins its own recording anew this often, so that the JVM's memory stays flat. */
 #define OWN_RECORDING_LIFE (300 * NS_PER_S)
-
-enum {
-    LINES_AROUND_TABLE = 6
-};
+#define LINES_AROUND_TABLE 6
 
 struct top {
     struct client *client;

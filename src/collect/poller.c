@@ -8,10 +8,8 @@
 #include "threads/inherited_names.h"
 #include "threads/os_thread.h"
 
-enum {
-    CALM_AFTER_SAMPLES = 100, /* so many that agree with the hook end the wake-ups */
-    WHOLE_NAME_LOOKUPS = 3,   /* a thread that is just starting is not listed yet */
-};
+#define CALM_AFTER_SAMPLES 100 /* so many that agree with the hook end the wake-ups */
+#define WHOLE_NAME_LOOKUPS 3   /* a thread that is just starting is not listed yet */
 
 static void decode(struct thread_name *name, struct raw_name raw, enum name_origin origin, int64_t virtual_id) {
     *name = (struct thread_name){.text = name->text, .origin = origin};

@@ -6,10 +6,8 @@
 #include "threads/inherited_names.h"
 #include "threads/os_thread.h"
 
-enum {
-    NAMES_TO_SHOW = 8,
-    LONGEST_NAME_SHOWN = 80
-};
+#define NAMES_TO_SHOW 8
+#define LONGEST_NAME_SHOWN 80
 
 void sample_builder_begin(struct sample_builder *builder, const struct options *options,
                           const struct name_filter *filter, struct stack_resolver *resolver, struct profile *profile) {

@@ -8,10 +8,8 @@
 #include "native/unwinder.h"
 #include "signal/sampler.h"
 
-enum {
-    MAX_NATIVE_DEPTH = 512,
-    MAX_STUBS_AND_MARKERS = 512
-};
+#define MAX_NATIVE_DEPTH 512
+#define MAX_STUBS_AND_MARKERS 512
 
 struct stack_resolver {
     struct capture_setup setup;

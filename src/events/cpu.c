@@ -5,7 +5,7 @@
 #include "events/cpu_timer.h"
 #include "events/signals.h"
 #include "events/source.h"
-#include "signal/cpu_signal.h"
+#include "signal/sampler.h"
 
 struct cpu_state {
     const struct cpu_timer *timer;

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <sys/resource.h>
 
-#include "base/error.h"
+#include "threads/registry.h"
 
 /* What a timer is given, and keeps until it stops. */
 struct timer_setup {
@@ -25,3 +25,26 @@ extern const struct cpu_timer itimer_timer, ctimer_timer, perf_timer;
 
 /* Why perf's cpu-clock cannot be opened, as an errno; 0 if it can. */
 int perf_refusal(bool with_kernel);
+
+/* What `thread->timer` is. */
+enum timer_kind {
+    TIMER_NONE,
+    TIMER_POSIX,
+    TIMER_PERF,
+};
+
+/* The rest is a POSIX timer on one thread's CPU clock, which perf falls back on too. Under the registry's lock. */
+
+/* A time up to `interval`. With a whole one to go first, a thread that lives less than that would never be sampled. */
+int64_t ctimer_first_period(const struct thread *thread, int64_t interval);
+
+/* A failure is counted, unless the thread is gone. */
+void ctimer_add(struct thread *thread, void *setup);
+void ctimer_remove(struct thread *thread, void *setup);
+
+/* For either kind of timer: a thread that then uses much CPU and takes no signal is counted, once. */
+void ctimer_expect_signal(struct thread *thread, int64_t interval);
+
+/* For either kind of timer. These take the lock themselves. */
+void ctimer_check_native_threads(void);
+void ctimer_stop(void);

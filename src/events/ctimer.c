@@ -1,6 +1,4 @@
 /* A timer for each thread's CPU clock. It ticks with the kernel; missed periods become the sample's weight. */
-#include "events/ctimer.h"
-
 #include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>

@@ -12,8 +12,6 @@
 #include <unistd.h>
 
 #include "events/cpu_timer.h"
-#include "events/ctimer.h"
-
 static int open_clock(int32_t tid, int64_t interval, bool with_kernel) {
     struct perf_event_attr attributes = {
         .size = sizeof attributes,

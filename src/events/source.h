@@ -6,9 +6,8 @@
 struct event_source {
     size_t state_size; /* of the zeroed state that the calls below get */
 
-    /* Finds what would make `start` fail, and fits the event's setting to this machine. It needs no JVM. May be NULL.
-     */
-    bool (*check)(struct options *options, struct error *error);
+    /* Finds what would make `start` fail, and fits the event's setting to this machine. It needs no JVM. */
+    bool (*check)(struct options *options, struct error *error); /* may be NULL */
 
     /* Whether native threads must be in the registry before their first sample. NULL means no. */
     bool (*needs_native_threads)(const struct options *options);

@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "events/signals.h"
 #include "events/source.h"
-#include "signal/wall_signal.h"
+#include "signal/sampler.h"
 #include "threads/os_thread.h"
 #include "threads/registry.h"
 

@@ -6,10 +6,8 @@
 #include "base/array.h"
 
 /* A struct chunk_header is these bytes, in the processor's order. */
-enum {
-    NUMBERS_OFFSET = 8,
-    NUMBER_COUNT = 7,
-};
+#define NUMBERS_OFFSET 8
+#define NUMBER_COUNT 7
 _Static_assert(sizeof(struct chunk_header) == NUMBER_COUNT * sizeof(uint64_t), "the header has no other fields");
 
 static void swap_numbers(void *to, const void *from) {

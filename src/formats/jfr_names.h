@@ -18,9 +18,7 @@ enum {
     JFR_FRAME_COUNT,
 };
 
-enum {
-    JFR_MODIFIER_NATIVE = 0x100, /* in tagent's files, the modifiers of every method that is not Java */
-};
+#define JFR_MODIFIER_NATIVE 0x100 /* in tagent's files, the modifiers of every method that is not Java */
 
 /* What readers show as "N/A" in a timestamp. */
 #define JFR_NO_TIME INT64_MIN

@@ -1,5 +1,6 @@
 #include "input/collapsed_reader.h"
 
+#include <ctype.h>
 #include <errno.h>
 
 #include "base/map.h"
@@ -7,10 +8,8 @@
 #include "profile/function_text.h"
 #include "profile/naming.h"
 
-enum {
-    BLOCK_SIZE = 1 << 16,
-    LONGEST_SPLIT_NAME = 4096,
-};
+#define BLOCK_SIZE (1 << 16)
+#define LONGEST_SPLIT_NAME 4096
 
 struct collapsed_reader {
     struct profile *profile;
@@ -47,10 +46,6 @@ void collapsed_reader_free(struct collapsed_reader *reader) {
     free(reader);
 }
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 static bool contains(struct text text, const char *part) {
     return memmem(text.bytes, text.length, part, strlen(part)) != NULL;
 }
@@ -59,7 +54,7 @@ static bool contains(struct text text, const char *part) {
 static size_t class_length(struct text frame) {
     struct text method = text_cut(&frame, '(');
     const char *dot = memrchr(method.bytes, '.', method.length);
-    if (!dot || dot == method.bytes + method.length - 1 || is_digit(dot[1]) || method.bytes[0] == '/' ||
+    if (!dot || dot == method.bytes + method.length - 1 || isdigit((uint8_t)dot[1]) || method.bytes[0] == '/' ||
         method.bytes[0] == '[' || contains(method, "::") || contains(method, " ") || contains(method, "`") ||
         text_ends_with(method, ".so") || text_ends_with(method, ".cold"))
         return 0;
@@ -151,7 +146,7 @@ static struct text cut_thread(struct text *frames, int32_t *tid) {
 
 static bool cut_count(struct text *line, uint64_t *count, struct error *error) {
     size_t start = line->length;
-    while (start > 0 && is_digit(line->bytes[start - 1]))
+    while (start > 0 && isdigit((uint8_t)line->bytes[start - 1]))
         start--;
     struct text digits = text_from(*line, start);
     if (digits.length == 0 || start == 0 || (line->bytes[start - 1] != ' ' && line->bytes[start - 1] != '\t')) {

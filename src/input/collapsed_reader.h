@@ -9,10 +9,8 @@
 #include "base/error.h"
 #include "profile/profile.h"
 
-enum {
-    COLLAPSED_MAX_LINE = 64 << 20,
-    COLLAPSED_MAX_PART = 512 << 10, /* a name or a frame, which every pattern is matched against */
-};
+#define COLLAPSED_MAX_LINE (64 << 20)
+#define COLLAPSED_MAX_PART (512 << 10) /* a name or a frame, which every pattern is matched against */
 
 struct collapsed_reader;
 

@@ -25,24 +25,6 @@ static void JNICALL on_class_load(jvmtiEnv *env, JNIEnv *jni, jthread thread, jc
     (void)env, (void)jni, (void)thread, (void)class;
 }
 
-static void set_events(jvmtiEventMode mode) {
-    jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_ASGCT);
-    (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_CLASS_LOAD, NULL);
-    (*jvmti)->SetEventNotificationMode(jvmti, mode, JVMTI_EVENT_CLASS_PREPARE, NULL);
-}
-
-static void make_ids_of_loaded_classes(jvmtiEnv *jvmti, JNIEnv *jni) {
-    jint count;
-    jclass *classes;
-    if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes) != JVMTI_ERROR_NONE)
-        return;
-    for (jint i = 0; i < count; i++) {
-        on_class_prepare(jvmti, jni, NULL, classes[i]);
-        (*jni)->DeleteLocalRef(jni, classes[i]);
-    }
-    deallocate(jvmti, classes);
-}
-
 bool asgct_start(JNIEnv *jni, struct asgct_setup *setup, struct error *error) {
     jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_ASGCT);
     *(void **)&setup->function = vm_symbol("AsyncGetCallTrace");
@@ -54,14 +36,15 @@ bool asgct_start(JNIEnv *jni, struct asgct_setup *setup, struct error *error) {
     jvmtiCapabilities capabilities = {.can_get_line_numbers = 1};
     jvmtiEventCallbacks callbacks = {.ClassLoad = on_class_load, .ClassPrepare = on_class_prepare};
     (*jvmti)->AddCapabilities(jvmti, &capabilities);
-    (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
-    set_events(JVMTI_ENABLE);
-    make_ids_of_loaded_classes(jvmti, jni);
+    jvmti_listen(jvmti, callbacks, JVMTI_EVENT_CLASS_LOAD, JVMTI_EVENT_CLASS_PREPARE);
+    jvmti_visit_classes(jvmti, jni, on_class_prepare);
     return true;
 }
 
 void asgct_stop(void) {
-    set_events(JVMTI_DISABLE);
+    jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_ASGCT);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, JVMTI_EVENT_CLASS_LOAD, NULL);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, JVMTI_EVENT_CLASS_PREPARE, NULL);
 }
 
 static void set_text(struct buffer *out, struct text modified_utf8) {

@@ -21,24 +21,14 @@ static void JNICALL on_pause_end(jvmtiEnv *jvmti) {
     in_pause = false;
 }
 
-static bool enable(jvmtiEnv *jvmti, jvmtiEvent event) {
-    return (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, event, NULL) == JVMTI_ERROR_NONE;
-}
-
 static bool count_pauses(void) {
     static bool counting;
     jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_PAUSES);
     jvmtiCapabilities capabilities = {.can_generate_garbage_collection_events = 1};
     jvmtiEventCallbacks callbacks = {.GarbageCollectionStart = on_pause_start, .GarbageCollectionFinish = on_pause_end};
-    if (counting)
-        return true;
-    if ((*jvmti)->AddCapabilities(jvmti, &capabilities) != JVMTI_ERROR_NONE)
-        return false;
-    if ((*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) != JVMTI_ERROR_NONE)
-        return false;
-    if (!enable(jvmti, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH))
-        return false;
-    counting = enable(jvmti, JVMTI_EVENT_GARBAGE_COLLECTION_START);
+    if (!counting && (*jvmti)->AddCapabilities(jvmti, &capabilities) == JVMTI_ERROR_NONE)
+        counting =
+            jvmti_listen(jvmti, callbacks, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, JVMTI_EVENT_GARBAGE_COLLECTION_START);
     return counting;
 }
 

@@ -1,5 +1,7 @@
 #include "jvm/jvmti_env.h"
 
+#include <string.h>
+
 #include "jvm/layout_lookup.h"
 #include "jvm/vm_structs.h"
 
@@ -29,4 +31,32 @@ jint jvmti_env_open_all(JavaVM *vm, bool at_launch) {
 
 jvmtiEnv *jvmti_env_of(enum jvmti_user user) {
     return environments[user];
+}
+
+void jvmti_visit_classes(jvmtiEnv *jvmti, JNIEnv *jni, jvmtiEventClassPrepare visit) {
+    jint count;
+    jclass *classes;
+    if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes) != JVMTI_ERROR_NONE)
+        return;
+    if ((*jni)->EnsureLocalCapacity(jni, count + 16) != JNI_OK) /* only -Xcheck:jni counts them */
+        (*jni)->ExceptionClear(jni);
+    for (jint i = 0; i < count; i++) {
+        visit(jvmti, jni, NULL, classes[i]);
+        (*jni)->DeleteLocalRef(jni, classes[i]);
+    }
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)classes);
+}
+
+bool jvmti_class_is(jvmtiEnv *jvmti, jclass type, const char *signature) {
+    char *own = NULL;
+    bool is_same =
+        (*jvmti)->GetClassSignature(jvmti, type, &own, NULL) == JVMTI_ERROR_NONE && strcmp(own, signature) == 0;
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)own);
+    return is_same;
+}
+
+bool jvmti_listen(jvmtiEnv *jvmti, jvmtiEventCallbacks callbacks, jvmtiEvent first, jvmtiEvent second) {
+    (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, first, NULL);
+    return (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, second, NULL) == JVMTI_ERROR_NONE;
 }

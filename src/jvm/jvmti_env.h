@@ -21,3 +21,12 @@ jint jvmti_env_open_all(JavaVM *vm, bool at_launch);
 
 /* After jvmti_env_open_all has succeeded. */
 jvmtiEnv *jvmti_env_of(enum jvmti_user user);
+
+/* On a Java thread. `visit` has the signature of a ClassPrepare callback, and gets no thread. */
+void jvmti_visit_classes(jvmtiEnv *jvmti, JNIEnv *jni, jvmtiEventClassPrepare visit);
+
+/* By name, because finding a class would initialise it. */
+bool jvmti_class_is(jvmtiEnv *jvmti, jclass type, const char *signature);
+
+/* Sets the callbacks, and turns on two events in this order. */
+bool jvmti_listen(jvmtiEnv *jvmti, jvmtiEventCallbacks callbacks, jvmtiEvent first, jvmtiEvent second);

@@ -9,9 +9,7 @@
 #include "base/text.h"
 #include "jvm/jvmti_env.h"
 
-enum {
-    MAX_NAME = 64
-};
+#define MAX_NAME 64
 
 struct stub {
     uintptr_t start, end;

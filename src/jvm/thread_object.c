@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "jvm/fields.h"
+#include "jvm/jvmti_env.h"
 #include "jvm/vm_structs.h"
 #include "signal/safe_read.h"
 
@@ -78,13 +79,9 @@ struct raw_name thread_object_name(JNIEnv *jni, jobject thread, uint16_t units[N
     return name;
 }
 
-/* By name, because finding the class would initialise it. */
 bool thread_object_is_carrier(JNIEnv *jni, jobject thread) {
     jclass type = (*jni)->GetObjectClass(jni, thread);
-    char *signature = NULL;
-    bool is_carrier = (*jvmti)->GetClassSignature(jvmti, type, &signature, NULL) == JVMTI_ERROR_NONE &&
-                      strcmp(signature, "Ljdk/internal/misc/CarrierThread;") == 0;
-    (*jvmti)->Deallocate(jvmti, (unsigned char *)signature);
+    bool is_carrier = jvmti_class_is(jvmti, type, "Ljdk/internal/misc/CarrierThread;");
     (*jni)->DeleteLocalRef(jni, type);
     return is_carrier;
 }

@@ -6,10 +6,8 @@
 #include "base/text.h"
 #include "jvm/compressed_stream.h"
 
-enum {
-    MAX_TABLES = 1 << 19,
-    HAS_LINE_NUMBERS = 1
-};
+#define MAX_TABLES (1 << 19)
+#define HAS_LINE_NUMBERS 1
 
 static uint16_t short_at(const void *bytes, int offset) {
     uint16_t value;

@@ -1,12 +1,12 @@
 #include "native/elf_source.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/file.h"
 #include "signal/safe_read.h"
 
 bool elf_source_open(struct elf_source *source, const char *path) {
@@ -28,22 +28,11 @@ void elf_source_close(struct elf_source *source) {
     *source = (struct elf_source){0};
 }
 
-static bool read_file(int fd, uint64_t offset, char *to, size_t size) {
-    for (size_t done = 0; done < size;) {
-        ssize_t count = pread(fd, to + done, size - done, (off_t)(offset + done));
-        if (count > 0)
-            done += (size_t)count;
-        else if (count == 0 || errno != EINTR)
-            return false;
-    }
-    return true;
-}
-
 bool elf_read(const struct elf_source *source, uint64_t offset, void *to, size_t size) {
     if (size == 0 || !elf_source_holds(source, (struct elf_range){offset, size}))
         return false;
     if (source->kind == ELF_IN_FILE)
-        return read_file(source->fd, offset, to, size);
+        return file_read_at(source->fd, offset, to, size) == (ssize_t)size;
     if (source->kind == ELF_LOADED)
         return safe_read(to, source->base + offset, size);
     memcpy(to, (const void *)(source->base + offset), size);

@@ -5,10 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum {
-    READ_CACHE_BLOCK_SIZE = 1024, /* a block lies within a page, so it is readable as a whole or not at all */
-    READ_CACHE_BITS = 7
-};
+#define READ_CACHE_BLOCK_SIZE 1024 /* a block lies within a page, so it is readable as a whole or not at all */
+#define READ_CACHE_BITS 7
 
 /* Zeroed, it is empty. */
 struct read_cache {

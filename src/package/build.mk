@@ -2,6 +2,13 @@ PREFIX ?= /usr/local
 
 .PHONY: install uninstall dist
 
+all: build/tagent.1
+
+# The manual takes its actions and flags from the launcher's own help.
+build/tagent.1: src/package/tagent.1 src/cli/usage.txt
+	@mkdir -p $(@D)
+	@sed 's/\\/\\e/g; s/-/\\-/g' src/cli/usage.txt | sed '/^\.\\" usage$$/r /dev/stdin' $< >$@
+
 install: all
 	@sh src/package/install.sh install "$(DESTDIR)" "$(PREFIX)"
 

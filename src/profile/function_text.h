@@ -14,6 +14,4 @@ struct text frame_annotation(const struct profile *profile, uint32_t id, const s
 /* The type that such a mark at the end of `text` stands for, or -1. */
 int frame_type_of_annotation(struct text text);
 
-enum {
-    FRAME_ANNOTATION_LENGTH = 4
-};
+#define FRAME_ANNOTATION_LENGTH 4

@@ -5,10 +5,8 @@
 
 #include "base/array.h"
 
-enum {
-    MAX_TEMPLATE_LENGTH = 1024,
-    MAX_REFERENCES = 16, /* bounds how much longer a name can get */
-};
+#define MAX_TEMPLATE_LENGTH 1024
+#define MAX_REFERENCES 16 /* bounds how much longer a name can get */
 
 /* Unlike isdigit and isxdigit, isalnum would follow the program's locale. */
 static int is_alphanumeric(int c) {

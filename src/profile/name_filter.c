@@ -4,9 +4,7 @@
 
 #include "base/glob.h"
 
-enum {
-    LONGEST_PATTERN = 4096
-};
+#define LONGEST_PATTERN 4096
 
 struct choice {
     bool leaves_out;

@@ -19,9 +19,7 @@
 #include "profile/marker.h"
 #include "profile/timeline.h"
 
-enum {
-    PROFILE_OVERFLOW = 0
-};
+#define PROFILE_OVERFLOW 0
 
 enum function_kind {
     FUNCTION_JAVA,     /* holder: the class as java/lang/Thread; signature: the descriptor */

@@ -6,9 +6,7 @@
 
 EMBED_FILE(shipped_rules, "src/profile/shipped.rules");
 
-enum {
-    MAX_PART_LENGTH = 1024
-};
+#define MAX_PART_LENGTH 1024
 
 #define refuse(error, ...) error_set(error, STATUS_BAD_OPTION, __VA_ARGS__)
 

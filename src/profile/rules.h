@@ -8,10 +8,8 @@
 #include "options/options.h"
 #include "profile/group.h"
 
-enum {
-    RULES_MAX_COUNT = 1000,   /* in a file */
-    RULES_MAX_STEPS = 100000, /* of all regular expressions, because a name may be tried against each */
-};
+#define RULES_MAX_COUNT 1000   /* in a file */
+#define RULES_MAX_STEPS 100000 /* of all regular expressions, because a name may be tried against each */
 
 /* Labels an unnamed thread that runs in a library, or in a function. */
 struct label_rule {

@@ -9,10 +9,8 @@
 
 #include "base/array.h"
 
-enum {
-    TIMELINE_MAX_POINTS = 1 << 20, /* 16 MB; or twice the number of tallies, since each needs a point */
-    TIMELINE_MAX_SPANS = 1 << 19,  /* 12 MB */
-};
+#define TIMELINE_MAX_POINTS (1 << 20) /* 16 MB; or twice the number of tallies, since each needs a point */
+#define TIMELINE_MAX_SPANS (1 << 19)  /* 12 MB */
 
 struct timeline_point {
     int64_t time;

@@ -6,10 +6,8 @@
 #include "profile/naming.h"
 
 /* Which lists of patterns something matches. */
-enum {
-    INCLUDED = 1,
-    EXCLUDED = 2,
-};
+#define INCLUDED 1
+#define EXCLUDED 2
 
 /* What is needed only while the view opens. */
 struct builder {

@@ -8,10 +8,8 @@
 #include "base/map.h"
 #include "profile/profile.h"
 
-enum {
-    WATCH_MAX_COUNT = 8, /* one more replaces the one that asked longest ago */
-    WATCH_MEMORY_LIMIT = 32 << 20,
-};
+#define WATCH_MAX_COUNT 8 /* one more replaces the one that asked longest ago */
+#define WATCH_MEMORY_LIMIT (32 << 20)
 
 /* A watcher that has not asked for this long is forgotten. */
 #define WATCH_PATIENCE (120 * NS_PER_S)

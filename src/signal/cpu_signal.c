@@ -1,10 +1,10 @@
-#include "signal/cpu_signal.h"
-
+/* What a signal of a CPU timer is worth. The handler runs it. */
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "arch/arch.h"
+#include "signal/sampler.h"
 
 /* If the running thread blocks itimer's signal, the kernel wakes another with it, which no tick has found running. */
 static bool is_stray(struct thread_slot *slot, const ucontext_t *context) {

@@ -8,9 +8,7 @@
 #include "signal/reference.h"
 #include "signal/safe_read.h"
 
-enum {
-    MAX_CHUNKS = 256
-};
+#define MAX_CHUNKS 256
 
 /* A stale reference will do: the frames that it leads to are checked. */
 static bool read_chunk_address(const struct chunk_layout *layout, uintptr_t field, memory_reader *read,

@@ -12,10 +12,8 @@ enum {
 };
 
 /* A ContinuationEntry, in words. HotSpot does not export it. */
-enum {
-    ENTRY_SLOT_PARENT = 1,
-    ENTRY_SLOT_CONTINUATION = 2
-};
+#define ENTRY_SLOT_PARENT 1
+#define ENTRY_SLOT_CONTINUATION 2
 
 enum step {
     STEP_NEXT,

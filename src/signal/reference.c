@@ -1,8 +1,6 @@
 #include "signal/reference.h"
 
-enum {
-    MARK_FORWARDED = 3
-};
+#define MARK_FORWARDED 3
 
 bool read_directly(void *to, uintptr_t from, size_t size) {
     memcpy(to, (const void *)from, size);

@@ -1,6 +1,5 @@
 #include "signal/ring.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 /* Free memory is kept zeroed, so a header that is not written yet reads as UNCOMMITTED. */

@@ -10,10 +10,8 @@
 
 #include "base/array.h"
 
-enum {
-    SMALLEST_PAGE = 4096,
-    KERNEL_SIGSET_SIZE = 8
-};
+#define SMALLEST_PAGE 4096
+#define KERNEL_SIGSET_SIZE 8
 
 static atomic_int own_pid;
 static atomic_bool call_forbidden;
@@ -43,8 +41,7 @@ void safe_read_prepare(void) {
         memory_file = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
 }
 
-/* A write to a pipe checks the address just as well. One pipe is kept, and a thread that finds it taken makes its own.
- */
+/* A write to a pipe checks the address just as well. One is kept; a thread that finds it taken makes its own. */
 static bool read_through_pipe(char *to, uintptr_t from, size_t size) {
     static _Atomic uint64_t kept;
     union {

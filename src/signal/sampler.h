@@ -14,9 +14,7 @@
 #include "signal/wakeup.h"
 
 /* Handlers that can walk a stack at the same moment. */
-enum {
-    SAMPLER_SCRATCH_COUNT = 128
-};
+#define SAMPLER_SCRATCH_COUNT 128
 
 /* What takes samples of an event: a signal, or a callback of the JVM. */
 struct trigger {
@@ -24,6 +22,11 @@ struct trigger {
     /* Fills in count, value and detail. False takes no sample. For a signal, `cause` is its siginfo_t. */
     bool (*weigh)(struct record *record, const void *cause, const ucontext_t *context);
 };
+
+/* An event that comes by a signal defines NAME_trigger in this folder. */
+#define X(id, name, ...) extern const struct trigger name##_trigger;
+EVENT_TABLE(X)
+#undef X
 
 struct sampler {
     /* Set while the sampler is off. The memory is the collector's. */
@@ -47,8 +50,7 @@ struct sampler {
 
 extern struct sampler sampler;
 
-/* Samples the calling thread. `context` is a signal's, or NULL in a callback of the JVM. It never locks or allocates.
- */
+/* Samples the calling thread. `context` is a signal's, or NULL in a callback of the JVM. */
 void sampler_emit(const struct trigger *trigger, const void *cause, const ucontext_t *context);
 
 /* The handler of every signal in trigger_of_signal. */

@@ -4,7 +4,6 @@
 #include <stddef.h>
 #include <ucontext.h>
 
-#include "arch/hotspot_layout.h"
 #include "signal/raw_stack.h"
 
 struct asgct_trace {

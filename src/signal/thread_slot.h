@@ -10,10 +10,7 @@
 #include "signal/raw_name.h"
 
 /* The name word is generation << 1 | NAME_SAMPLED. A rename keeps the old text only if the bit was set. */
-enum {
-    NAME_SAMPLED = 1
-};
-
+#define NAME_SAMPLED 1
 #define NO_GENERATION UINT64_MAX
 
 /* Where the Java API keeps its thread's task name. Only that thread writes to it. */

@@ -1,6 +1,6 @@
-#include "signal/wall_signal.h"
-
+/* What a signal of the wall clock's ticker is worth. The handler runs it. */
 #include "arch/arch.h"
+#include "signal/sampler.h"
 
 static bool weigh(struct record *record, const void *cause, const ucontext_t *context) {
     (void)cause;

@@ -133,9 +133,7 @@ bool java_threads_track(JNIEnv *jni, struct error *error) {
 
     /* Events first: a thread that starts during the listing is then seen at least once. */
     jvmtiEventCallbacks callbacks = {.ThreadStart = on_thread_start, .ThreadEnd = on_thread_end};
-    (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
-    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_THREAD_END, NULL);
-    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_THREAD_START, NULL);
+    jvmti_listen(jvmti, callbacks, JVMTI_EVENT_THREAD_END, JVMTI_EVENT_THREAD_START);
     tracking = list_threads(jni, error);
     return tracking;
 }

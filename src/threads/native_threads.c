@@ -8,10 +8,8 @@
 #include "threads/registry.h"
 
 /* A listing waits for this many times its own cost. */
-enum {
-    PAUSE_IF_COUNTS_DIFFER = 100,
-    PAUSE_OTHERWISE = 2000
-};
+#define PAUSE_IF_COUNTS_DIFFER 100
+#define PAUSE_OTHERWISE 2000
 
 static void add_if_new(int32_t tid) {
     registry_lock();

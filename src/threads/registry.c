@@ -5,9 +5,7 @@
 #include "threads/ended_threads.h"
 #include "threads/tid_table.h"
 
-enum {
-    VISITS_PER_HOLD = 64
-};
+#define VISITS_PER_HOLD 64
 
 static struct {
     pthread_mutex_t lock;

@@ -123,12 +123,11 @@ export function colourAt(depth, fraction) {
     (canvas, [y, across]) => {
       if (!(canvas instanceof HTMLCanvasElement)) return undefined;
       const pixel = [...(canvas.getContext("2d")?.getImageData(canvas.width * across, y, 1, 1).data ?? [])];
-      const hex = `#${pixel
-        .slice(0, 3)
-        .map((part) => part.toString(16).padStart(2, "0"))
-        .join("")}`;
-      const style = getComputedStyle(document.documentElement);
-      return [...style].find((name) => name.startsWith("--frame-") && style.getPropertyValue(name) === hex);
+      const names = [...getComputedStyle(document.documentElement)].filter((name) => name.startsWith("--frame-"));
+      return names.find((name) => {
+        canvas.style.color = `var(${name})`;
+        return getComputedStyle(canvas).color === `rgb(${pixel.slice(0, 3).join(", ")})`;
+      });
     },
     [depth * FRAME_HEIGHT + 1, fraction],
   );

@@ -2,8 +2,7 @@
 #include <unistd.h>
 
 #include "agent/checks.h"
-#include "agent/dump.h"
-#include "agent/questions.h"
+#include "agent/commands.h"
 #include "agent/schedule.h"
 #include "base/log.h"
 #include "unit.h"
@@ -27,15 +26,15 @@ TEST(a_dump_takes_no_number_from_the_loop) {
     struct files files = {0};
     struct buffer path = {0};
     struct error error;
-    assert_next_name(files_name_next(&files, &loop, &path, &error), &path, "part-0.txt");
+    assert_next_name(files_name(&loop, files.next_number, &path, &error), &path, "part-0.txt");
     files_advance(&files, &loop);
-    files_begin_loop(&files);
-    assert_next_name(files_name_next(&files, &dump, &path, &error), &path, "dump-1.txt");
+    files.next_in_loop = files.next_number;
+    assert_next_name(files_name(&dump, files.next_number, &path, &error), &path, "dump-1.txt");
     files_advance(&files, &dump);
-    assert_next_name(files_name_next_in_loop(&files, &loop, &path, &error), &path, "part-1.txt");
+    assert_next_name(files_name(&loop, files.next_in_loop, &path, &error), &path, "part-1.txt");
     files_advance_loop(&files, &loop);
     files_advance_loop(&files, &loop);
-    assert_next_name(files_name_next(&files, &dump, &path, &error), &path, "dump-3.txt");
+    assert_next_name(files_name(&dump, files.next_number, &path, &error), &path, "dump-3.txt");
     options_free(&loop);
     options_free(&dump);
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "signal/cpu_signal.h"
+#include "signal/sampler.h"
 #include "signal/stack_capture.h"
 #include "threads/native_threads.h"
 #include "threads/registry.h"

@@ -25,10 +25,8 @@ struct registers {
 };
 
 /* In words from a frame pointer. The last two are those of an interpreted frame. */
-enum {
-    SLOT_RETURN = 1,
-    SLOT_SENDER_SP = -1,
-    SLOT_METHOD = -3
-};
+#define SLOT_RETURN 1
+#define SLOT_SENDER_SP (-1)
+#define SLOT_METHOD (-3)
 
 struct registers context_registers(const ucontext_t *context);

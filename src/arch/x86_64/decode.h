@@ -40,10 +40,8 @@ enum {
 };
 
 /* Operands that are not a register. */
-enum {
-    IN_MEMORY = -1,
-    RELATIVE_TO_PC = -2
-};
+#define IN_MEMORY (-1)
+#define RELATIVE_TO_PC (-2)
 
 struct instruction {
     int opcode;

@@ -1,7 +1,6 @@
 #include "arch/x86_64/instructions.h"
 
 #include "arch/x86_64/decode.h"
-#include "base/array.h"
 
 enum {
     PUSH_RBP = OP_PUSH + RBP,

@@ -1,10 +1,8 @@
 /* Generated code calls some native functions without setting the anchor: clocks, barriers, arithmetic. */
 #include "arch/x86_64/generated_frame.h"
 
-enum {
-    MAX_NATIVE_FRAMES = 64,
-    MAX_NATIVE_WORDS = 1024,
-};
+#define MAX_NATIVE_FRAMES 64
+#define MAX_NATIVE_WORDS 1024
 
 /* With luck the native code has not touched r13, which the interpreter's entries need. */
 static bool from_native_call(struct java_walk *walk, const struct registers *at, uintptr_t slot, uintptr_t fp) {

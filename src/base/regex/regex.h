@@ -9,11 +9,9 @@
 #include "base/error.h"
 #include "base/text.h"
 
-enum {
-    REGEX_MAX_LENGTH = 1024,
-    REGEX_MAX_SIZE = 2000, /* instructions, with counted repeats written out */
-    REGEX_MAX_GROUPS = 9,  /* later ones do not capture */
-};
+#define REGEX_MAX_LENGTH 1024
+#define REGEX_MAX_SIZE 2000 /* instructions, with counted repeats written out */
+#define REGEX_MAX_GROUPS 9  /* later ones do not capture */
 
 struct regex;
 

@@ -5,11 +5,8 @@
 #include "base/regex/program.h"
 
 #define UNSET SIZE_MAX
-
-enum {
-    MAX_SLOTS = 2 * (REGEX_MAX_GROUPS + 1),
-    NO_CHARACTER = -2,
-};
+#define MAX_SLOTS (2 * (REGEX_MAX_GROUPS + 1))
+#define NO_CHARACTER (-2)
 
 /* Each way is its instruction followed by its slots. The most preferred comes first. */
 struct ways {

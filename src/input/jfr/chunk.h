@@ -7,7 +7,6 @@
 
 /* Times and durations lie below this, so that sums of a few of them cannot overflow. */
 #define JFR_TIME_LIMIT (INT64_C(1) << 60)
-
 #define CHUNK_NO_JVM UINT64_MAX
 
 enum producer {

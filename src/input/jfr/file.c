@@ -1,9 +1,9 @@
 #include "input/jfr/file.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <sys/stat.h>
-#include <unistd.h>
+
+#include "base/file.h"
 
 enum {
     WINDOW_SIZE = 64 << 10
@@ -31,17 +31,10 @@ static bool cannot_read(struct jfr_file *file) {
 
 /* Gives the number of bytes read, which is less than `size` at the end of the file. */
 static size_t read_at(struct jfr_file *file, uint64_t offset, char *bytes, size_t size) {
-    size_t done = 0;
-    while (done < size && !file->failed) {
-        ssize_t count = pread(file->fd, bytes + done, size - done, (off_t)(offset + done));
-        if (count == 0)
-            break;
-        if (count > 0)
-            done += (size_t)count;
-        else if (errno != EINTR)
-            cannot_read(file);
-    }
-    return done;
+    ssize_t count = file->failed ? 0 : file_read_at(file->fd, offset, bytes, size);
+    if (count < 0)
+        cannot_read(file);
+    return (size_t)MAX(count, 0);
 }
 
 /* It never reads past `end`: in a growing file those bytes are not final. */

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "base/array.h"
-#include "base/error.h"
 #include "formats/jfr_chunk.h"
 #include "input/jfr/cursor.h"
 

@@ -6,10 +6,8 @@
 #include "output/writers.h"
 
 /* A frame in the page is its function times FRAME_CODES plus its type. */
-enum {
-    FRAME_MARKER = FRAME_TYPE_COUNT,
-    FRAME_CODES = 8,
-};
+#define FRAME_MARKER FRAME_TYPE_COUNT
+#define FRAME_CODES 8
 
 /* The page gets only what kept samples use. This numbers those ids in the order of their first use. */
 struct subset {
@@ -42,10 +40,6 @@ static uint32_t subset_index(struct subset *subset, uint32_t id) {
         subset->index_plus_one[id] = subset->count;
     }
     return subset->index_plus_one[id] - 1;
-}
-
-static bool subset_has(const struct subset *subset, uint32_t id) {
-    return subset->index_plus_one[id] != 0;
 }
 
 /* Microseconds into the recording. */
@@ -250,7 +244,7 @@ static void put_timeline(struct writer *writer) {
     json_begin_array(out, "points");
     for (size_t i = 0; i < profile->timeline.points.count; i++) {
         const struct timeline_point *point = &profile->timeline.points.items[i];
-        if (!subset_has(&writer->tallies, point->tally))
+        if (!writer->tallies.index_plus_one[point->tally])
             continue;
         int64_t time = page_time(writer, point->time);
         json_integer(out, NULL, time - previous);
@@ -263,7 +257,7 @@ static void put_timeline(struct writer *writer) {
     json_begin_array(out, "spans");
     for (size_t i = 0; i < profile->spans.count; i++) {
         const struct span *span = &profile->spans.items[i];
-        if (!subset_has(&writer->labels, span->label))
+        if (!writer->labels.index_plus_one[span->label])
             continue;
         json_integer(out, NULL, subset_index(&writer->labels, span->label));
         json_integer(out, NULL, page_time(writer, span->start));

@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/file.h"
 #include "base/log.h"
 #include "output/destination.h"
 
 /* Larger pages are multiples of it. */
 #define PAGE 4096
-
 #define OPEN_FLAGS (O_WRONLY | O_CLOEXEC | O_NONBLOCK)
 
 static bool leaves_room_for_masks(uint64_t end) {
@@ -57,13 +57,7 @@ bool appender_create(struct appender *appender, const char *path, struct buffer 
 
 /* False with errno set. */
 static bool write_at(int fd, const char *bytes, size_t size, uint64_t offset) {
-    for (size_t done = 0; done < size;) {
-        ssize_t count = pwrite(fd, bytes + done, size - done, (off_t)(offset + done));
-        if (count < 0 && errno != EINTR)
-            return false;
-        done += (size_t)MAX(count, 0);
-    }
-    return true;
+    return lseek(fd, (off_t)offset, SEEK_SET) >= 0 && file_write_all(fd, bytes, size);
 }
 
 static bool write_header(const struct appender *appender, const struct chunk_header *header) {
@@ -140,22 +134,16 @@ bool appender_add(struct appender *appender, struct buffer *block, const struct 
     return true;
 }
 
-void appender_pause(struct appender *appender) {
-    if (appender->fd >= 0)
-        close(appender->fd);
-    appender->fd = -1;
-}
-
 bool appender_resume(struct appender *appender, struct error *error) {
     appender->fd = open(appender->path, OPEN_FLAGS);
     if (appender->fd >= 0 ? is_undisturbed(appender, error) : cannot_write(appender->path, error))
         return true;
-    appender_pause(appender);
+    file_close(&appender->fd);
     return false;
 }
 
 void appender_close(struct appender *appender) {
-    appender_pause(appender);
+    file_close(&appender->fd);
     free(appender->path);
     buffer_free(&appender->scratch);
 }

@@ -41,8 +41,7 @@ bool appender_create(struct appender *appender, const char *path, struct buffer 
 bool appender_add(struct appender *appender, struct buffer *block, const struct chunk_header *header,
                   struct error *error);
 
-/* Closes the file, and opens it again if it is still as it was left. */
-void appender_pause(struct appender *appender);
+/* After `fd` was closed: opens the file again if it is still as it was left. */
 bool appender_resume(struct appender *appender, struct error *error);
 
 void appender_close(struct appender *appender);

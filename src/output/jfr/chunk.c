@@ -4,9 +4,7 @@
 #include "output/jfr/schema.h"
 #include "output/jfr/wire.h"
 
-enum {
-    PADDING_SIZE_WIDTH = 5
-};
+#define PADDING_SIZE_WIDTH 5
 
 static void fill_to(struct buffer *out, size_t length) {
     while (out->length < length && !out->failed)

@@ -11,10 +11,8 @@
 #include "base/buffer.h"
 #include "formats/jfr_chunk.h"
 
-enum {
-    CHUNK_BLANK_SIZE = 200, /* the smallest blank chunk; a larger one does not read its other bytes */
-    CHUNK_MIN_PADDING = 8,
-};
+#define CHUNK_BLANK_SIZE 200 /* the smallest blank chunk; a larger one does not read its other bytes */
+#define CHUNK_MIN_PADDING 8
 
 /* Appends the first CHUNK_BLANK_SIZE bytes of a chunk without content, which begins when `after` ends. */
 void chunk_append_blank(struct buffer *out, uint64_t size, const struct chunk_header *after);

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "output/jfr/appender.h"
 #include "output/jfr/description.h"
-#include "output/jfr/types.h"
 #include "output/jfr/wire.h"
 
 #define NOT_STATED UINT64_MAX

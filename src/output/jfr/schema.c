@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "base/hash.h"
-#include "output/jfr/types.h"
 #include "output/jfr/wire.h"
 
 /* Metadata is a tree of elements with attributes, all of whose texts are numbers in a table that precedes it. */

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "output/jfr/appender.h"
 #include "output/jfr/encoder.h"
 
@@ -107,7 +108,7 @@ uint64_t jfr_stream_length(const struct jfr_stream *stream) {
 }
 
 void jfr_stream_pause(struct jfr_stream *stream) {
-    appender_pause(&stream->appender);
+    file_close(&stream->appender.fd);
 }
 
 bool jfr_stream_resume(struct jfr_stream *stream, const struct options *options, struct error *error) {

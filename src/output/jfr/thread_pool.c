@@ -6,7 +6,6 @@
 /* The kernel's PID_MAX_LIMIT is 2^22. This keeps other keys from looking like tids. */
 #define FIRST_HASHED_KEY 10000000U
 #define HASHED_KEY_COUNT (INT32_MAX - FIRST_HASHED_KEY)
-
 #define OS_NAME_LENGTH 15
 
 bool thread_pool_configure(struct thread_pool *threads, const struct options *options, struct error *error) {

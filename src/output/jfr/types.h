@@ -1,7 +1,62 @@
 /* The declaration of each JFR type, as constant data for schema.c and the encoder. */
 #pragma once
 
-#include "output/jfr/schema.h"
+#include "base/array.h"
+#include "base/event_table.h"
+#include "formats/jfr_chunk.h"
+
+/* All are below 'L', the type that a chunk header has when it is read as an event (see chunk.h). */
+enum jfr_type {
+    JFR_METADATA = CHUNK_METADATA_TYPE,
+    JFR_CHECKPOINT = CHUNK_CHECKPOINT_TYPE,
+
+    JFR_BOOLEAN = 4,
+    JFR_INT,
+    JFR_LONG,
+    JFR_STRING,
+
+    JFR_LABEL,
+    JFR_DESCRIPTION,
+    JFR_CATEGORY,
+    JFR_CONTENT_TYPE,
+    JFR_TIMESTAMP,
+    JFR_TIMESPAN,
+    JFR_DATA_AMOUNT,
+
+    JFR_THREAD,
+    JFR_THREAD_GROUP,
+    JFR_THREAD_STATE,
+    JFR_NAME_ORIGIN,
+    JFR_SYMBOL,
+    JFR_CLASS,
+    JFR_CLASS_LOADER,
+    JFR_PACKAGE,
+    JFR_METHOD,
+    JFR_NATIVE_FUNCTION,
+    JFR_FRAME_TYPE,
+    JFR_STACK_FRAME,
+    JFR_STACK_TRACE,
+
+    JFR_FIRST_EVENT,
+    JFR_EXECUTION_SAMPLE = JFR_FIRST_EVENT,
+    JFR_WALL_SAMPLE,
+    JFR_SAMPLE_WEIGHT,
+    JFR_THREAD_NAME,
+    JFR_THREAD_START,
+    JFR_THREAD_RUNNING,
+    JFR_THREAD_END,
+    JFR_COUNTERS,
+    JFR_CLOCK,
+    JFR_ACTIVE_RECORDING,
+    JFR_ACTIVE_SETTING,
+    JFR_JVM_INFORMATION,
+    JFR_OS_INFORMATION,
+    JFR_CPU_INFORMATION,
+    JFR_PHYSICAL_MEMORY,
+    JFR_VIRTUALIZATION,
+    JFR_PLAIN_SAMPLE, /* plus an enum event: for a row of the event table that names none of the types above */
+    JFR_TYPE_COUNT = JFR_PLAIN_SAMPLE + EVENT_COUNT,
+};
 
 enum jfr_unit {
     UNIT_NONE,
@@ -32,9 +87,7 @@ struct jfr_field {
     enum jfr_content content;
 };
 
-enum {
-    JFR_MAX_FIELDS = 12
-};
+#define JFR_MAX_FIELDS 12
 
 struct jfr_declaration {
     const char *name; /* NULL for an id that is no type */

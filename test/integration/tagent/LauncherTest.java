@@ -240,7 +240,7 @@ class LauncherTest {
     @Test
     void theManPageHasEveryFlagOfTheHelp() throws Exception {
         String help = tagent.stdout("--help");
-        String manual = Files.readString(Project.ROOT.resolve("src/package/tagent.1")).replace("\\-", "-");
+        String manual = Files.readString(Project.BUILD.resolve("tagent.1")).replace("\\-", "-");
         List<String> flags = Pattern.compile("(?<= )--?[a-zA-Z]+\\b").matcher(help.substring(0, help.indexOf("Examples")))
                 .results().map(match -> match.group()).toList();
         assertTrue(flags.size() > 20, help);

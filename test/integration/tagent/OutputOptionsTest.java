@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -108,12 +107,8 @@ class OutputOptionsTest {
     @Test
     void aReportTakesNoMarkerForAThread() throws Exception {
         Set<String> lines = new TreeSet<>();
-        try (Stream<Path> sources = Files.list(Project.ROOT.resolve("src/collect"))) {
-            for (Path source : sources.filter(Files::isRegularFile).toList()) {
-                Pattern.compile("\"(\\[\\w+])\"").matcher(Files.readString(source)).results()
-                        .forEach(marker -> lines.add(marker.group(1) + ";main 1"));
-            }
-        }
+        Pattern.compile("\"(\\[[\\w ]+])\"").matcher(Files.readString(Project.ROOT.resolve("src/profile/marker.h"))).results()
+                .forEach(marker -> lines.add(marker.group(1) + ";main 1"));
         assertTrue(lines.contains("[truncated];main 1"), lines::toString);
         Files.write(folder.resolve("in.collapsed"), lines);
         Result report = Child.run(folder, Project.BUILD.resolve("tagent").toString(), "report", "-o", "collapsed",

@@ -7,7 +7,8 @@ const themeColours = new Map();
 export function themeColour(name) {
   let value = themeColours.get(name);
   if (!value) {
-    value = getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+    document.head.style.color = `var(--${name})`; // only a property that takes a colour resolves light-dark()
+    value = getComputedStyle(document.head).color;
     themeColours.set(name, value);
   }
   return value;
@@ -15,6 +16,6 @@ export function themeColour(name) {
 
 /** @param {boolean} isDark */
 export function applyTheme(isDark) {
-  document.documentElement.dataset.theme = isDark ? "dark" : "light";
+  document.documentElement.style.colorScheme = isDark ? "dark" : "light";
   themeColours.clear();
 }

@@ -1,4 +1,4 @@
-/* The commands that write a recording's profile. One caller at a time. */
+/* The commands that write a recording's profile, or tell about it. One caller at a time. */
 #pragma once
 
 #include "agent/recording.h"
@@ -8,3 +8,7 @@ bool dump_recording(struct recording *recording, struct options *options, struct
 
 /* At `timeout` and at the JVM's end: stops, and writes what is unwritten as the start asked. A failure is logged. */
 void dump_at_end(struct recording *recording);
+
+/* `status`, `list`, `version`, `help`. The text goes to the options' file, else into `answer`, else to stderr. */
+bool question_answer(struct recording *recording, const struct options *options, struct buffer *answer,
+                     struct error *error);
