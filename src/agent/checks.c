@@ -50,8 +50,20 @@ bool check_start(struct options *options, const struct files *files, bool at_lau
     return events_check(options, error);
 }
 
+/* The recording holds the real names, so other groups would let them out. */
+static bool check_redaction(const struct options *options, const struct options *recorded, struct error *error) {
+    static const char *const hiding[] = {"redact", "group", "rules"};
+    for (size_t i = 0; recorded->redact && i < COUNT_OF(hiding); i++)
+        if (options_change(options, recorded, hiding[i]))
+            return error_set(error, STATUS_BAD_OPTION,
+                             "%s cannot change for a recording that was started with redact; "
+                             "'tagent report' can group its files further",
+                             hiding[i]);
+    return true;
+}
+
 bool check_resume(struct options *options, const struct options *last, struct error *error) {
-    if (!options_resume(options, last, error))
+    if (!check_redaction(options, last, error) || !options_resume(options, last, error))
         return false;
     if (options->events.main != last->events.main ||
         (options_format(options) == FORMAT_JFR) != (options_format(last) == FORMAT_JFR))
@@ -64,6 +76,8 @@ bool check_write(const struct options *options, const struct options *recorded, 
     if (options_change(options, recorded, "filter"))
         return error_set(error, STATUS_BAD_OPTION,
                          "filter is for start; include and exclude choose among the samples that were taken");
+    if (!check_redaction(options, recorded, error))
+        return false;
     struct options as_run = *recorded; /* with the defaults that the start did not state */
     if (options->interval == recorded->events.of[recorded->events.main].interval)
         as_run.interval = options->interval;

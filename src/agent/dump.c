@@ -62,6 +62,8 @@ static bool answer_watcher(struct recording *recording, struct options *options,
         return error_set(error, STATUS_BAD_OPTION, "watch needs dump, reply and a text format, and no file");
     if (recording->state != RECORDING_RUNNING)
         return error_set(error, STATUS_WRONG_STATE, "the recording has stopped");
+    if (recording->options->redact && !check_write(options, recording->options, error))
+        return false;
     options_inherit(options, recording->options);
     struct profile *recent = session_watch(&recording->session, options->watch, error);
     if (!recent)

@@ -99,9 +99,13 @@ static void describe(struct profile_info *info, const struct step *start) {
     int64_t now = clock_now();
     info->pid = getpid();
     info->events = start->options->events;
-    for (enum event event = 0; start->resumes && event < EVENT_COUNT; event++)
+    for (enum event event = 0; start->resumes && event < EVENT_COUNT; event++) {
+        struct event_setting held = start->session->events_held.of[event];
         if (!info->events.of[event].is_on)
-            info->events.of[event] = start->session->events_held.of[event];
+            info->events.of[event] = held;
+        else if (held.is_on && !start->path)
+            event_setting_merge(&info->events.of[event], held);
+    }
     info->start = info->start ? info->start : now;
     info->epoch_offset = clock_read(CLOCK_REALTIME) - clock_now();
     info->jvm_start = MIN(os_thread_started_by(info->pid), now);
@@ -166,6 +170,9 @@ static bool start_job(JNIEnv *jni, void *context, struct error *error) {
     struct profile_info last_info = into->info;
     into->memory_limit = (size_t)start->options->memlimit;
     describe(&into->info, start);
+    if (start->resumes)
+        counters_read(into->info.counters);
+    int64_t paused = start->resumes ? clock_now() - (keeps_profile ? last_info.end : session->profile->info.end) : 0;
     if (!begin_stream_and_sampling(start, jni, into, error)) {
         if (keeps_profile)
             into->info = last_info;
@@ -175,11 +182,16 @@ static bool start_job(JNIEnv *jni, void *context, struct error *error) {
     }
     if (!keeps_profile)
         profile_free(session->profile);
-    if (!start->resumes)
-        memset(session->counted_earlier, 0, sizeof session->counted_earlier);
+    if (start->resumes && (keeps_profile || session->streaming.is_reopening))
+        counter_add(COUNTER_PAUSED_NS, (uint64_t)paused);
+    else
+        memcpy(session->counted_earlier, into->info.counters, sizeof session->counted_earlier);
     session->profile = into;
     session->options = start->options;
+    struct event_set earlier = session->events_held;
     session->events_held = into->info.events;
+    for (enum event event = 0; session->streaming.is_reopening && event < EVENT_COUNT; event++)
+        event_setting_merge(&session->events_held.of[event], earlier.of[event]);
     return true;
 }
 
@@ -231,6 +243,7 @@ static bool copy_job(JNIEnv *jni, void *context, struct error *error) {
         copy->length = jfr_stream_length(file->stream);
         copy->profile->info = session->profile->info;
         copy->profile->info.start = file->start;
+        copy->profile->info.events = session->events_held;
     }
     keep_own_counts(session, copy->profile);
     return true;
@@ -268,6 +281,7 @@ static bool rotate_job(JNIEnv *jni, void *context, struct error *error) {
     struct profile *next = new_profile(session->options, error);
     if (!next)
         return false;
+    catch_up(session, jni);
     next->info = session->profile->info;
     next->info.start = next->info.end = clock_now();
     if (!streaming_prepare(&session->streaming, rotation->path, session->options, next, false, error)) {
@@ -279,6 +293,7 @@ static bool rotate_job(JNIEnv *jni, void *context, struct error *error) {
     if (!streaming_pause(&session->streaming, rotation->profile, &closing_error))
         streaming_tell_failure(&session->streaming, &closing_error);
     streaming_commit(&session->streaming);
+    session->events_held = next->info.events = session->options->events;
     keep_own_counts(session, rotation->profile);
     memcpy(session->counted_earlier, next->info.counters, sizeof session->counted_earlier);
     return true;

@@ -33,7 +33,8 @@
     X(WALKS_TRUNCATED, "walks_truncated", false, "stacks cut at jstackdepth")                                          \
     X(HANDLER_NS, "handler_ns", false, "time spent in the signal handler")                                             \
     X(COLLECTOR_NS, "collector_ns", false, "CPU time of the collector thread")                                         \
-    X(SAMPLES_STRAY, "samples_stray", false, "itimer samples of an unknown thread that was blocking the signal")
+    X(SAMPLES_STRAY, "samples_stray", false, "itimer samples of an unknown thread that was blocking the signal")       \
+    X(PAUSED_NS, "paused_ns", false, "time between the profile's start and end in which nothing was recorded")
 
 enum counter {
 #define X(id, name, is_loss, meaning) COUNTER_##id,

@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include "base/array.h"
+
 const struct event_type event_types[EVENT_COUNT] = {
 #define X(id, name, help, ...) {#name, __VA_ARGS__},
     EVENT_TABLE(X)
@@ -11,7 +13,16 @@ const struct event_type event_types[EVENT_COUNT] = {
 void event_set_add(struct event_set *set, enum event event, const char *variant, int64_t interval) {
     if (event_set_count(set) == 0)
         set->main = event;
-    set->of[event] = (struct event_setting){true, variant, interval};
+    set->of[event] = (struct event_setting){true, variant, interval, 0};
+}
+
+void event_setting_merge(struct event_setting *setting, struct event_setting part) {
+    if (setting->variant && part.variant && strcmp(setting->variant, part.variant) != 0)
+        setting->variant = "several timers";
+    int64_t longest = MAX(MAX(setting->interval, setting->longest), MAX(part.interval, part.longest));
+    if (part.interval > 0 && (setting->interval == 0 || part.interval < setting->interval))
+        setting->interval = part.interval;
+    setting->longest = longest > setting->interval ? longest : 0;
 }
 
 int event_set_count(const struct event_set *set) {

@@ -79,6 +79,7 @@ struct event_setting {
     bool is_on;
     const char *variant; /* it outlives the setting; NULL when not known */
     int64_t interval;    /* 0 when not known */
+    int64_t longest;     /* 0, unless parts of a profile had different intervals: `interval` is then the shortest */
 };
 
 /* The events that a command asks for, or that a profile holds. */
@@ -89,6 +90,9 @@ struct event_set {
 
 /* Turns an event on. The first becomes the main one. */
 void event_set_add(struct event_set *set, enum event event, const char *variant, int64_t interval);
+
+/* Takes in how another part of the profile was sampled. */
+void event_setting_merge(struct event_setting *setting, struct event_setting part);
 
 int event_set_count(const struct event_set *set);
 

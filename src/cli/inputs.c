@@ -80,25 +80,28 @@ static bool check_readable(char *const *paths, size_t count, struct error *error
     return true;
 }
 
-static bool selects(const struct name_filter *filter, const struct profile *profile, uint32_t id) {
-    const struct label *label = profile_label(profile, id);
-    return name_filter_selects(filter, profile_text(profile, label->name), profile->threads.items[label->thread].tid);
-}
-
-static void apply_filter(struct profile *profile, const struct name_filter *filter) {
-    bool any_selected = false;
-    for (uint32_t tally = 0; tally < profile->tally_sums.count; tally++) {
-        if (!selects(filter, profile, profile_tally(profile, tally)->label))
-            profile->tally_sums.items[tally] = (struct tally_sum){0};
-        any_selected |= profile->tally_sums.items[tally].count > 0;
+static bool apply_filter(struct profile *profile, const struct name_filter *filter, const struct options *options,
+                         struct error *error) {
+    bool *is_selected = allocate(interner_count(&profile->labels) * sizeof *is_selected, error);
+    if (!is_selected)
+        return false;
+    struct filter_trial trial = {0};
+    for (uint32_t id = PROFILE_OVERFLOW + 1; id < interner_count(&profile->labels); id++) {
+        const struct label *label = profile_label(profile, id);
+        is_selected[id] = filter_trial_selects(&trial, filter, profile_text(profile, label->name),
+                                               profile->threads.items[label->thread].tid);
     }
+    filter_trial_end(&trial, options);
+    for (uint32_t tally = 0; tally < profile->tally_sums.count; tally++)
+        if (!is_selected[profile_tally(profile, tally)->label])
+            profile->tally_sums.items[tally] = (struct tally_sum){0};
     size_t kept = 0;
     for (size_t i = 0; i < profile->spans.count; i++)
-        if (selects(filter, profile, profile->spans.items[i].label))
+        if (is_selected[profile->spans.items[i].label])
             profile->spans.items[kept++] = profile->spans.items[i];
     profile->spans.count = kept;
-    if (!any_selected)
-        log_warn("filter matched no name. A pattern must match the whole name, and * is any text");
+    free(is_selected);
+    return true;
 }
 
 static bool read_files(struct merger *merger, char *const *paths, size_t count, struct error *error) {
@@ -121,7 +124,7 @@ bool inputs_merge(const struct request *request, const struct name_filter *filte
     bool ok = read_files(&merger, paths, count, error);
     collapsed_reader_free(merger.collapsed);
     if (ok && filter)
-        apply_filter(merger.profile, filter);
+        ok = apply_filter(merger.profile, filter, &request->options, error);
     if (ok)
         ok = sink_write_profile(request, merger.profile, error);
     profile_free(merger.profile);

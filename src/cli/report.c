@@ -16,7 +16,8 @@ static bool refuse_recording_options(const struct options *options, struct error
 
 bool action_report(struct request *request, struct error *error) {
     struct options *options = &request->options;
-    options->threads |= !options_given(options, "threads"); /* names that the input has are kept */
+    /* A converted file keeps the names that its input has. Traces go by name only on request, as the agent's do. */
+    options->threads |= !options_given(options, "threads") && options->format != FORMAT_SUMMARY;
     if (!refuse_recording_options(options, error) || !sink_check(request, getpid(), error))
         return false;
     struct name_filter *filter;

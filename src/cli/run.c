@@ -47,19 +47,26 @@ static bool export_agent(const struct buffer *options, struct error *error) {
     return true;
 }
 
+/* For a JVM's own file all options for output, and for a temporary one those that keep names out of it. */
+static void append_naming(struct buffer *out, const struct request *request, bool is_temporary) {
+    buffer_append_string(out, is_temporary ? ",redact" : buffer_string(&request->output));
+    for (int i = 0; is_temporary && i < request->options.group.count; i++)
+        request_append_option(out, "group", request->options.group.items[i]);
+    request_append_option(out, "rules", request->options.rules);
+}
+
 /* Without a workspace, each JVM writes the user's file itself. */
 static bool run_with_agent(const struct request *request, const struct workspace *workspace,
                            struct child_result *result, struct error *error) {
     LOCAL_BUFFER(options);
     buffer_printf(&options, "start,lenient%s%s%s", workspace ? ",quiet" : "", buffer_string(&request->recording),
                   buffer_string(&request->messages));
-    if (workspace) {
+    if (!workspace || request->options.redact)
+        append_naming(&options, request, workspace != NULL);
+    if (workspace)
         command_append_file(&options, workspace->path, "%p-%t.jfr");
-    } else {
-        buffer_append_string(&options, buffer_string(&request->output));
-        request_append_option(&options, "rules", request->options.rules);
+    else
         request_append_option(&options, "file", request->options.file);
-    }
     if (!export_agent(&options, error))
         return false;
     return child_run(request->operands, result, error);
@@ -154,8 +161,9 @@ bool action_run(const struct request *request, int *exit_status, struct error *e
     bool file_per_jvm = options->file && destination_uses(options->file, "p");
     if (options_given(options, "loop") && !file_per_jvm)
         return error_set(error, STATUS_BAD_OPTION, "with run, --loop needs a file such as -f profile-%%p-%%t.jfr");
-    if (file_per_jvm && options->rules && destination_is_direct(options->rules))
-        return error_set(error, STATUS_BAD_OPTION, "with %%p each JVM reads the rules, so they need a regular file");
+    if ((file_per_jvm || options->redact) && options->rules && destination_is_direct(options->rules))
+        return error_set(error, STATUS_BAD_OPTION,
+                         "with %%p or redact each JVM reads the rules, so they need a regular file");
     struct process self;
     if (!sink_check(request, getpid(), error) || !process_open(&self, getpid(), error))
         return false;

@@ -25,8 +25,8 @@ void thread_name_set_placeholder(struct thread_name *name, const char *words) {
 
 static void take_name(struct name_tracker *tracker, const struct thread_name *name) {
     thread_name_copy(&tracker->name, name);
-    tracker->is_selected =
-        name_filter_selects(tracker->all->filter, text_of_buffer(&name->text), tracker->thread->slot.tid);
+    tracker->is_selected = filter_trial_selects(&tracker->all->trial, tracker->all->filter, text_of_buffer(&name->text),
+                                                tracker->thread->slot.tid);
     tracker->differs_from_given = !thread_name_equals(name, &tracker->given);
     for (enum event event = 0; event < EVENT_COUNT; event++)
         tracker->renamed_since_stack[event] = true;

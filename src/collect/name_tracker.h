@@ -20,6 +20,7 @@ struct thread_name {
 struct name_trackers {
     struct profile *profile;
     const struct name_filter *filter;
+    struct filter_trial trial;
     int64_t reach; /* how far a name that was only observed is taken to hold */
     LIST_HEAD(, name_tracker) list;
     struct thread_name seen; /* room for the name that is being read */

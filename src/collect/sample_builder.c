@@ -1,13 +1,9 @@
 #include "collect/sample_builder.h"
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "collect/poller.h"
 #include "threads/inherited_names.h"
 #include "threads/os_thread.h"
-
-#define NAMES_TO_SHOW 8
-#define LONGEST_NAME_SHOWN 80
 
 void sample_builder_begin(struct sample_builder *builder, const struct options *options,
                           const struct name_filter *filter, struct stack_resolver *resolver, struct profile *profile) {
@@ -127,14 +123,9 @@ static uint32_t label_without_thread(uint32_t *kept, const char *words, struct p
 }
 
 static uint32_t find_label(struct sample_builder *builder, struct name_tracker *tracker, int64_t time) {
-    builder->any_selected |= tracker->is_selected;
     bool is_scope = tracker->name.origin == ORIGIN_API && tracker->differs_from_given; /* it ends without a rename */
     if (builder->options->filter.count > 0 && !is_scope)
         tracker->thread->slot.excluded_generation = tracker->is_selected ? NO_GENERATION : tracker->generation;
-    if (!builder->any_selected && interner_count(&builder->unselected_names) < NAMES_TO_SHOW) {
-        struct text name = text_prefix(text_of_buffer(&tracker->name.text), LONGEST_NAME_SHOWN);
-        interner_add(&builder->unselected_names, name.bytes, name.length);
-    }
     if (tracker->is_selected || builder->options->filtered_names)
         return name_tracker_label(tracker, time);
     return label_without_thread(&builder->filtered_label, "other threads", builder->profile);
@@ -179,20 +170,7 @@ bool sample_builder_add(struct sample_builder *builder, JNIEnv *jni, const struc
     return true;
 }
 
-static void report_unmatched_filter(const struct interner *unselected_names) {
-    LOCAL_BUFFER(names);
-    for (uint32_t i = 0; i < interner_count(unselected_names); i++) {
-        buffer_append_string(&names, i > 0 ? ", '" : "'");
-        text_append_escaped(&names, interner_text(unselected_names, i), "");
-        buffer_append_byte(&names, '\'');
-    }
-    log_warn("filter matched no thread. A pattern must match the whole name, and * is any text. Names seen: %s",
-             buffer_string(&names));
-}
-
 void sample_builder_end(struct sample_builder *builder) {
-    if (!builder->any_selected && interner_count(&builder->unselected_names) > 0)
-        report_unmatched_filter(&builder->unselected_names);
-    interner_free(&builder->unselected_names);
+    filter_trial_end(&builder->trackers.trial, builder->options);
     name_trackers_end(&builder->trackers);
 }

@@ -15,8 +15,6 @@ struct sample_builder {
     struct name_trackers trackers;
     uint32_t filtered_label; /* NO_ID until it is needed, like the next */
     uint32_t stray_label;
-    bool any_selected;                /* by `filter` */
-    struct interner unselected_names; /* a few, while none was selected */
 };
 
 /* The filter may be NULL, and must outlive the builder. */
@@ -30,5 +28,5 @@ bool sample_builder_add(struct sample_builder *builder, JNIEnv *jni, const struc
 /* Ends the spans of names with the profile, and goes on in `next`. */
 void sample_builder_switch(struct sample_builder *builder, struct profile *next);
 
-/* Frees what it holds. It warns, with some of the names that were seen, if `filter` selected no sample. */
+/* Frees what it holds. It warns of each pattern of `filter` that matched no sampled thread. */
 void sample_builder_end(struct sample_builder *builder);

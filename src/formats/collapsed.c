@@ -4,17 +4,19 @@
 #include "base/glob.h"
 #include "profile/marker.h"
 
-int32_t collapsed_cut_tid(struct text *name) {
+#define MAX_TID_DIGITS 18
+
+int64_t collapsed_cut_tid(struct text *name) {
     size_t start = name->length;
     while (start > 0 && name->bytes[start - 1] >= '0' && name->bytes[start - 1] <= '9')
         start--;
     struct text before = {name->bytes, start};
     bool is_alone = text_equals(before, text_of("tid="));
-    if (name->length - start > 9 || !(is_alone || text_ends_with(before, " tid=")))
+    if (name->length - start > MAX_TID_DIGITS || !(is_alone || text_ends_with(before, " tid=")))
         return 0;
     if (start == name->length || name->bytes[start] == '0')
         return 0;
-    int32_t tid = 0;
+    int64_t tid = 0;
     for (size_t i = start; i < name->length; i++)
         tid = tid * 10 + (name->bytes[i] - '0');
     name->length = is_alone ? 0 : start - strlen(" tid=");

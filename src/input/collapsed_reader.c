@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 
+#include "base/log.h"
 #include "base/map.h"
 #include "formats/collapsed.h"
 #include "profile/function_text.h"
@@ -22,6 +23,7 @@ struct collapsed_reader {
     struct buffer split_name; /* the lines so far of a name with line ends, which async-profiler does not escape */
     size_t split_name_line;
     uint64_t total;
+    bool has_two_counts; /* the file in hand */
 };
 
 #define refuse(error, ...) error_set(error, STATUS_BAD_FILE, __VA_ARGS__)
@@ -107,7 +109,7 @@ static uint32_t read_stack(struct collapsed_reader *reader, struct text frames) 
 }
 
 /* `name` has NULL bytes on a line without a thread. */
-static uint32_t read_label(struct collapsed_reader *reader, struct text name, int32_t tid) {
+static uint32_t read_label(struct collapsed_reader *reader, struct text name, int64_t tid) {
     struct profile *profile = reader->profile;
     const uint64_t *known = map_find(&reader->thread_of_tid, (uint64_t)tid);
     struct profile_thread thread = {.tid = tid, .first_name = profile->empty_text};
@@ -125,7 +127,7 @@ static uint32_t read_label(struct collapsed_reader *reader, struct text name, in
 }
 
 /* Takes the thread off the front, if there is one. async-profiler leaves a name's semicolons as they are. */
-static struct text cut_thread(struct text *frames, int32_t *tid) {
+static struct text cut_thread(struct text *frames, int64_t *tid) {
     *tid = 0;
     if (frames->bytes[0] != '[')
         return (struct text){0};
@@ -144,22 +146,88 @@ static struct text cut_thread(struct text *frames, int32_t *tid) {
     return name;
 }
 
-static bool cut_count(struct text *line, uint64_t *count, struct error *error) {
+/* Takes a number such as 12 or 10.5 off the end of a line, if a blank stands before it. Otherwise it gives no text. */
+static struct text cut_number(struct text *line) {
     size_t start = line->length;
-    while (start > 0 && isdigit((uint8_t)line->bytes[start - 1]))
-        start--;
-    struct text digits = text_from(*line, start);
-    if (digits.length == 0 || start == 0 || (line->bytes[start - 1] != ' ' && line->bytes[start - 1] != '\t')) {
-        struct text end = text_from(*line, line->length - MIN(line->length, 40));
-        return refuse(error, "expected frames, a space and a whole number, but the line ends in '%.*s'",
-                      (int)end.length, end.bytes);
-    }
-    *count = 0;
-    for (size_t i = 0; i < digits.length; i++)
-        if (__builtin_mul_overflow(*count, 10, count) || __builtin_add_overflow(*count, digits.bytes[i] - '0', count))
-            return refuse(error, "the count does not fit in 64 bits");
+    size_t dots = 0;
+    for (; start > 0 && (isdigit((uint8_t)line->bytes[start - 1]) || line->bytes[start - 1] == '.'); start--)
+        dots += line->bytes[start - 1] == '.';
+    struct text number = text_from(*line, start);
+    if (start == 0 || !isblank((uint8_t)line->bytes[start - 1]) || dots > 1 || number.length == dots)
+        return text_of("");
     *line = text_trim((struct text){line->bytes, start});
+    return number;
+}
+
+/* Makes room in all counts so far for one more decimal. */
+static bool add_decimal(struct collapsed_reader *reader) {
+    struct profile *profile = reader->profile;
+    if (__builtin_mul_overflow(reader->total, 10, &reader->total))
+        return false;
+    for (size_t i = 0; i < profile->tally_sums.count; i++) {
+        profile->tally_sums.items[i].count *= 10;
+        profile->tally_sums.items[i].value *= 10;
+    }
+    profile->info.count_decimals++;
     return true;
+}
+
+/* False when it does not fit. */
+static bool parse_count(struct collapsed_reader *reader, struct text number, uint64_t *count) {
+    const struct profile_info *info = &reader->profile->info;
+    struct text fraction = number;
+    struct text whole = text_cut(&fraction, '.');
+    while (text_ends_with(fraction, "0"))
+        fraction.length--;
+    while ((size_t)info->count_decimals < MIN(fraction.length, COLLAPSED_MAX_DECIMALS))
+        if (!add_decimal(reader))
+            return false;
+    *count = 0;
+    for (size_t i = 0; i < whole.length + (size_t)info->count_decimals; i++) {
+        size_t decimal = i - whole.length;
+        int digit = (i < whole.length            ? whole.bytes[i]
+                     : decimal < fraction.length ? fraction.bytes[decimal]
+                                                 : '0') -
+                    '0';
+        if (__builtin_mul_overflow(*count, 10, count) || __builtin_add_overflow(*count, digit, count))
+            return false;
+    }
+    bool rounds_up = fraction.length > COLLAPSED_MAX_DECIMALS && fraction.bytes[COLLAPSED_MAX_DECIMALS] >= '5';
+    return !__builtin_add_overflow(*count, rounds_up, count);
+}
+
+static bool cut_count(struct collapsed_reader *reader, struct text *line, uint64_t *count, struct error *error) {
+    struct text end = text_from(*line, line->length - MIN(line->length, 40));
+    struct text number = cut_number(line);
+    if (number.length == 0)
+        return refuse(error, "expected frames, a space and a number, but the line ends in '%.*s'", (int)end.length,
+                      end.bytes);
+    if (reader->has_two_counts && cut_number(line).length == 0)
+        return refuse(error, "the file began with two counts on each line, but this one ends in '%.*s'",
+                      (int)end.length, end.bytes);
+    return parse_count(reader, number, count) || refuse(error, "the count does not fit in 64 bits");
+}
+
+/* A frame can begin with # too, so such a line is a stack if it has a count and no blank after the #. */
+static bool is_comment(struct text line) {
+    if (!text_starts_with(line, "#"))
+        return false;
+    return line.length == 1 || isblank((uint8_t)line.bytes[1]) || cut_number(&line).length == 0;
+}
+
+/* A frame can end in a number too, so all of these lines must. */
+static bool is_differential(struct text lines) {
+    bool has_stack = false;
+    while (lines.length > 0) {
+        struct text line = text_trim(text_without_bom(text_cut(&lines, '\n')));
+        if (line.length == 0 || is_comment(line))
+            continue;
+        for (int counts = 0; counts < 2; counts++)
+            if (cut_number(&line).length == 0)
+                return false;
+        has_stack = true;
+    }
+    return has_stack;
 }
 
 static bool has_long_frame(struct text frames) {
@@ -171,11 +239,11 @@ static bool has_long_frame(struct text frames) {
 
 static bool read_record(struct collapsed_reader *reader, struct text line, struct error *error) {
     struct sample sample = {.key.event = reader->profile->info.events.main};
-    if (!cut_count(&line, &sample.count, error))
+    if (!cut_count(reader, &line, &sample.count, error))
         return false;
     if (__builtin_add_overflow(reader->total, sample.count, &reader->total))
         return refuse(error, "the counts add up to more than 64 bits hold");
-    int32_t tid;
+    int64_t tid;
     struct text name = cut_thread(&line, &tid);
     if (name.length > COLLAPSED_MAX_PART || (line.length > COLLAPSED_MAX_PART && has_long_frame(line)))
         return refuse(error, "a name or a frame is longer than %d KB", COLLAPSED_MAX_PART >> 10);
@@ -220,7 +288,9 @@ static bool continue_name(struct collapsed_reader *reader, struct text line, str
 static bool read_line(struct collapsed_reader *reader, struct text whole, size_t *number, struct error *error) {
     whole = text_without_bom(whole); /* any line can have one once files are joined */
     struct text line = text_trim(whole);
-    if (memchr(line.bytes, '\0', line.length) || memchr(line.bytes, '\r', line.length))
+    if (memchr(line.bytes, '\0', line.length))
+        return refuse(error, "not a collapsed file, or it is in UTF-16: 'iconv -f UTF-16' converts that to UTF-8");
+    if (memchr(line.bytes, '\r', line.length))
         return refuse(error, "not a collapsed file: expected UTF-8 text with LF or CRLF line ends");
     if (reader->split_name.length > 0) {
         if (!text_starts_with(line, "[") && reader->split_name.length <= LONGEST_SPLIT_NAME)
@@ -228,7 +298,7 @@ static bool read_line(struct collapsed_reader *reader, struct text whole, size_t
         if (!read_unsplit(reader, number, error))
             return false;
     }
-    if (line.length == 0)
+    if (line.length == 0 || is_comment(line))
         return true;
     if (line.bytes[0] != '[' || memchr(line.bytes, ']', line.length))
         return read_record(reader, line, error);
@@ -257,6 +327,9 @@ static bool read_lines(struct collapsed_reader *reader, FILE *file, size_t *numb
         size_t searched = input->length;
         if (!read_block(input, file, &is_over, error))
             return false;
+        const char *last_end = *number == 1 ? memrchr(input->bytes + searched, '\n', input->length - searched) : NULL;
+        if (last_end)
+            reader->has_two_counts = is_differential((struct text){input->bytes, (size_t)(last_end - input->bytes)});
         size_t start = 0;
         for (;; start = searched, ++*number) {
             const char *end = memchr(input->bytes + searched, '\n', input->length - searched);
@@ -277,6 +350,10 @@ static bool read_lines(struct collapsed_reader *reader, FILE *file, size_t *numb
 
 bool collapsed_reader_read(struct collapsed_reader *reader, FILE *file, const char *path, struct error *error) {
     size_t number = 1;
-    return read_lines(reader, file, &number, error) ||
-           error_set(error, error->status, "%s:%zu: %s", path, number, error->message);
+    reader->has_two_counts = false;
+    if (!read_lines(reader, file, &number, error))
+        return error_set(error, error->status, "%s:%zu: %s", path, number, error->message);
+    if (reader->has_two_counts)
+        log_warn("%.800s has two counts on each line, as a differential file does: the second was read", path);
+    return true;
 }

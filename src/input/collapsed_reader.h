@@ -12,6 +12,8 @@
 #define COLLAPSED_MAX_LINE (64 << 20)
 #define COLLAPSED_MAX_PART (512 << 10) /* a name or a frame, which every pattern is matched against */
 
+#define COLLAPSED_MAX_DECIMALS 6 /* of a count; further ones are rounded */
+
 struct collapsed_reader;
 
 /*

@@ -89,6 +89,7 @@ struct options {
     struct option_list group;
     const char *rules;
     struct text rules_text; /* read with the options, so that a recording does not depend on the file staying */
+    bool redact;
     struct option_list include;
     struct option_list exclude;
     bool simple;

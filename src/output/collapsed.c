@@ -3,6 +3,7 @@
 
 #include "formats/collapsed.h"
 #include "output/writers.h"
+#include "profile/figures.h"
 #include "profile/traces.h"
 
 static void append_thread(struct buffer *out, const struct view *view, const struct view_name *name) {
@@ -11,7 +12,7 @@ static void append_thread(struct buffer *out, const struct view *view, const str
     buffer_append_byte(out, '[');
     if (name->tid != 0) {
         text_append_escaped(out, text, ";");
-        buffer_printf(out, "%stid=%d", text.length > 0 ? " " : "", name->tid);
+        buffer_printf(out, "%stid=%" PRId64, text.length > 0 ? " " : "", name->tid);
     } else if (collapsed_is_marker(text)) {
         buffer_printf(out, "\\x%02x", text.bytes[0]);
         text_append_escaped(out, text_from(text, 1), ";");
@@ -61,7 +62,8 @@ static void append_line(struct buffer *out, const struct view *view, const struc
             buffer_append_byte(out, ';');
         buffer_append(out, escaped + extent.start, extent.length);
     }
-    buffer_printf(out, " %" PRIu64 "\n", view_value(view, trace->sum));
+    uint64_t number = view->options->total ? trace->sum.value : view_weight(view, trace->sum);
+    buffer_printf(out, " %s\n", figure_count(&view->profile->info, number).text);
 }
 
 void collapsed_write(struct view *view, struct buffer *out) {

@@ -5,7 +5,9 @@
 #include "base/log.h"
 #include "output/jfr/writer.h"
 #include "output/writers.h"
+#include "profile/figures.h"
 #include "profile/naming.h"
+#include "profile/patterns.h"
 
 static void (*const writers[])(struct view *, struct buffer *) = {
     [FORMAT_COLLAPSED] = collapsed_write,
@@ -98,8 +100,15 @@ bool output_render(struct profile *profile, const struct options *options, struc
     if (view.groups_missed && !options->watch)
         log_warn("no group matched a name: a rule is REGEX or REGEX=>TEMPLATE, and letter case counts");
     tell_of_omitted_events(options, &profile->info.events);
+    if (view_setting(&view).longest > 0 &&
+        (format == FORMAT_FIREFOX || (format == FORMAT_COLLAPSED && !options->total)))
+        log_info("the intervals differ (%s), so each sample counts as the number of shortest intervals in it",
+                 figure_interval(view.event, view_setting(&view)).text);
     timeline_sort(&profile->timeline);
-    writers[format](&view, out);
+    if (patterns_apply(&view, !options->watch))
+        writers[format](&view, out);
+    else
+        out->failed = true;
     view_close(&view);
     if (out->failed)
         return error_no_memory(error);

@@ -16,19 +16,57 @@ static size_t hidden_suffix(struct text class) {
     return class.length;
 }
 
-/* Before JDK 21 a lambda's class also has a serial number. */
-static size_t lambda_serial(struct text class) {
-    size_t end = class.length;
-    while (end > 0 && isdigit((uint8_t) class.bytes[end - 1]))
-        end--;
-    return text_ends_with((struct text){class.bytes, end}, "$$Lambda$") ? end - 1 : class.length;
+/* Generators end a class's name with a number or a hash that differs from run to run. It follows one of these. */
+static const char *const generated_marks[] = {
+    "$$Lambda",
+    "$$EnhancerBySpringCGLIB",
+    "$$FastClassBySpringCGLIB",
+    "$$EnhancerByCGLIB",
+    "$$FastClassByCGLIB",
+    "$$SpringCGLIB",
+    "$$EnhancerByGuice",
+    "$$FastClassByGuice",
+    "$HibernateProxy",
+    "$ByteBuddy",
+    "$MockitoMock",
+    "_$$_jvst",
+};
+
+/* These are generated only if a number follows. */
+static const char *const numbered_classes[] = {"$Proxy", "GeneratedMethodAccessor", "GeneratedConstructorAccessor",
+                                               "GeneratedSerializationConstructorAccessor"};
+
+static size_t generated_suffix(struct text class) {
+    for (size_t i = 0; i < COUNT_OF(generated_marks); i++) {
+        const char *mark = memmem(class.bytes, class.length, generated_marks[i], strlen(generated_marks[i]));
+        if (mark)
+            return (size_t)(mark - class.bytes) + strlen(generated_marks[i]);
+    }
+    struct text stem = class;
+    while (stem.length > 0 && isdigit((uint8_t)stem.bytes[stem.length - 1]))
+        stem.length--;
+    for (size_t i = 0; i < COUNT_OF(numbered_classes); i++)
+        if (text_ends_with(stem, numbered_classes[i]))
+            return stem.length;
+    return class.length;
+}
+
+/* The JDK numbers the package of each class loader's proxies, as in jdk/proxy2. Gives what follows that number. */
+static struct text append_proxy_package(struct buffer *out, struct text class) {
+    if (!text_starts_with(class, "jdk/proxy") && !text_starts_with(class, "jdk.proxy"))
+        return class;
+    size_t end = strlen("jdk/proxy");
+    buffer_append(out, class.bytes, end);
+    while (end < class.length && isdigit((uint8_t) class.bytes[end]))
+        end++;
+    return text_from(class, end);
 }
 
 static void append_class(struct buffer *out, struct text class, const struct options *options) {
     struct text name = {class.bytes, hidden_suffix(class)};
     struct text suffix = text_from(class, name.length);
     if (options->norm)
-        name.length = lambda_serial(name);
+        name.length = generated_suffix(name);
     if (options->simple) {
         size_t start = name.length;
         while (start > 0 && name.bytes[start - 1] != '/' && name.bytes[start - 1] != '.')
@@ -36,7 +74,7 @@ static void append_class(struct buffer *out, struct text class, const struct opt
         name = text_from(name, start);
     }
     size_t start = out->length;
-    text_append(out, name);
+    text_append(out, options->norm ? append_proxy_package(out, name) : name);
     for (size_t i = start; options->dot && i < out->length; i++)
         if (out->bytes[i] == '/')
             out->bytes[i] = '.';

@@ -140,9 +140,9 @@ void group_free(struct group *group) {
     group->regex = NULL;
 }
 
-bool group_apply(const struct group *group, struct text name, struct buffer *out) {
+bool group_apply(const struct group *group, const struct regex_subject *name, struct buffer *out) {
     if (!group->regex)
-        return fold_ids(name, out);
+        return fold_ids(name->text, out);
     struct regex_match match;
     if (!regex_search(group->regex, name, &match))
         return false;

@@ -16,4 +16,4 @@ bool group_compile(struct group *group, struct text rule, struct error *error);
 void group_free(struct group *group);
 
 /* Appends the new name if the rule matches. `auto` matches the names that it changes. */
-bool group_apply(const struct group *group, struct text name, struct buffer *out);
+bool group_apply(const struct group *group, const struct regex_subject *name, struct buffer *out);

@@ -11,13 +11,15 @@
 /* Every derived label begins with this, in every format, also after grouping. */
 #define DERIVED_MARK "unnamed: "
 
+#define OS_NAME_LENGTH 15
+
 struct naming;
 
 /* The texts hold until the next call on the naming or the next addition to the profile. */
 struct shown_name {
     struct text text;
     struct text ungrouped; /* may hold secrets that a group is there to hide */
-    int32_t tid;           /* 0 for a grouped name, a virtual thread, `notid`, or a thread without a tid */
+    int64_t tid;           /* 0 for a grouped name, a virtual thread, `notid`, or a thread without a tid */
     enum name_origin origin;
     bool is_grouped;
 };
@@ -31,6 +33,9 @@ void naming_free(struct naming *naming);
  * does. Every call must pass the same profile. Groups are matched anew each time. False when memory ran out.
  */
 bool naming_show(struct naming *naming, const struct profile *profile, uint32_t label, struct shown_name *shown);
+
+/* A thread inherits its creator's name cut at 15 bytes, and the group that hides the whole name may not match that. */
+void naming_hide_cut_copy(struct shown_name *shown);
 
 bool naming_has_groups(const struct naming *naming);
 

@@ -62,7 +62,7 @@ struct stack {
 
 /* A real thread. A reused tid is another one. */
 struct profile_thread {
-    int32_t tid;         /* 0 when not known */
+    int64_t tid;         /* 0 when not known */
     uint32_t first_name; /* text */
     int64_t java_id;     /* 0 when it is no Java thread */
     int64_t start;       /* never before it existed or after its first sample; may be before the profile's start */
@@ -143,8 +143,23 @@ struct profile_info {
     const char *jvm_version;
     const char *jvm_arguments;
     const char *java_command;
-    uint64_t counters[COUNTER_COUNT]; /* since the recording started */
+    uint64_t counters[COUNTER_COUNT]; /* of the time from `start` to `end`; in a stream, since the recording began */
+    int count_decimals;               /* a collapsed file's counts can be fractions: 10.5 is held as 105, with 1 here */
 };
+
+/* The time that was recorded. */
+static inline uint64_t profile_duration(const struct profile_info *info) {
+    uint64_t whole = (uint64_t)MAX(info->end - info->start, 0);
+    return whole - MIN(info->counters[COUNTER_PAUSED_NS], whole);
+}
+
+/* What a count of 1 is held as. */
+static inline uint64_t profile_count_unit(const struct profile_info *info) {
+    uint64_t unit = 1;
+    for (int i = 0; i < info->count_decimals; i++)
+        unit *= 10;
+    return unit;
+}
 
 struct profile {
     struct profile_info info;

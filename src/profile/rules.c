@@ -87,7 +87,7 @@ static bool is_plain_text(struct text line, bool is_comment) {
 static bool parse_line(struct rules *rules, struct text line, struct error *error) {
     bool is_comment = text_starts_with(line, "#");
     if (!is_plain_text(line, is_comment))
-        return refuse(error, "not plain text; save the file as UTF-8 with LF or CRLF line ends");
+        return refuse(error, "not plain text, or UTF-16; save the file as UTF-8 with LF or CRLF line ends");
     if (is_comment || line.length == 0)
         return true;
     if (memmem(line.bytes, line.length, "\xc2\xa0", 2))

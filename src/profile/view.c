@@ -1,41 +1,23 @@
 #include "profile/view.h"
 
-#include "base/glob.h"
-#include "base/map.h"
+#include <inttypes.h>
+
 #include "profile/function_text.h"
 #include "profile/naming.h"
-
-/* Which lists of patterns something matches. */
-#define INCLUDED 1
-#define EXCLUDED 2
 
 /* What is needed only while the view opens. */
 struct builder {
     struct view *view;
     struct naming *naming;
     struct buffer text;
-    struct map name_of_key;
-    uint8_t *label_matches;
-    uint8_t *frame_matches;
-    bool failed; /* memory ran out, so some ids of texts are not valid */
+    struct interner name_keys; /* their ids are the indexes of the names */
+    bool failed;               /* memory ran out, so some ids of texts are not valid */
 };
 
 static uint32_t add_text(struct builder *builder, struct text text) {
     uint32_t id = interner_add(&builder->view->texts, text.bytes, text.length);
     builder->failed |= id == NO_ID || builder->text.failed;
     return id;
-}
-
-static bool any_matches(const struct option_list *patterns, struct text text) {
-    for (int i = 0; i < patterns->count; i++)
-        if (glob_matches(text_of(patterns->items[i]), text, false))
-            return true;
-    return false;
-}
-
-static uint8_t matches(const struct options *options, struct text text) {
-    return (any_matches(&options->include, text) ? INCLUDED : 0) |
-           (any_matches(&options->exclude, text) ? EXCLUDED : 0);
 }
 
 static bool add_label(struct builder *builder, uint32_t label) {
@@ -54,14 +36,10 @@ static bool add_label(struct builder *builder, uint32_t label) {
         return false;
 
     /* Lines without a thread must stay apart from the empty name, which no tid is needed for. */
-    uint64_t key = (uint64_t)name.text << 32 | (view_name_is_absent(view, &name) ? UINT32_MAX : (uint32_t)name.tid);
-    const uint64_t *known = map_find(&builder->name_of_key, key);
-    view->labels[label].name = (uint32_t)(known ? *known : view->names.count);
-    if (known)
-        return true;
-    if (!map_put(&builder->name_of_key, key, view->names.count))
-        return false;
-    return ARRAY_PUSH(&view->names, name);
+    int64_t key[] = {name.text, view_name_is_absent(view, &name) ? -1 : name.tid};
+    uint32_t index = interner_add(&builder->name_keys, key, sizeof key);
+    view->labels[label].name = index;
+    return index != NO_ID && (index < view->names.count || ARRAY_PUSH(&view->names, name));
 }
 
 static bool add_thread_texts(struct builder *builder) {
@@ -113,60 +91,6 @@ static bool add_texts(struct builder *builder) {
     return add_thread_texts(builder);
 }
 
-/* A pattern may be written for the name before or after grouping, or copied from a collapsed line. */
-static bool match_label(struct builder *builder, uint32_t label) {
-    const struct view *view = builder->view;
-    struct view_label shown = view->labels[label];
-    if (view_name_is_absent(view, &view->names.items[shown.name]))
-        return true;
-    buffer_clear(&builder->text);
-    buffer_append_byte(&builder->text, '[');
-    view_append_name(view, shown.name, &builder->text);
-    buffer_append_byte(&builder->text, ']');
-    builder->label_matches[label] = matches(view->options, view_text(view, shown.ungrouped)) |
-                                    matches(view->options, view_text(view, view->names.items[shown.name].text)) |
-                                    matches(view->options, text_of_buffer(&builder->text));
-    return !builder->text.failed;
-}
-
-/* A pattern may be written for the frame as it is shown, or for its full name with slashes or dots. */
-static bool match_frame(struct builder *builder, uint32_t frame) {
-    static const struct options with_slashes = {.dot = false};
-    static const struct options with_dots = {.dot = true};
-    const struct view *view = builder->view;
-    uint32_t function = profile_frame(view->profile, frame)->function;
-    builder->frame_matches[frame] = matches(view->options, view_text(view, view->frame_texts[frame])) |
-                                    matches(view->options, view_text(view, view->function_texts[function]));
-    for (int dots = 0; dots <= 1; dots++) {
-        buffer_clear(&builder->text);
-        function_append_text(&builder->text, view->profile, function, dots ? &with_dots : &with_slashes);
-        if (builder->text.failed)
-            return false;
-        builder->frame_matches[frame] |= matches(view->options, text_of_buffer(&builder->text));
-    }
-    return true;
-}
-
-static bool apply_patterns(struct builder *builder) {
-    const struct view *view = builder->view;
-    const struct profile *profile = view->profile;
-    builder->label_matches = calloc(interner_count(&profile->labels), 1);
-    builder->frame_matches = calloc(interner_count(&profile->frames), 1);
-    bool ok = builder->label_matches && builder->frame_matches;
-    for (uint32_t label = 0; ok && label < interner_count(&profile->labels); label++)
-        ok = match_label(builder, label);
-    for (uint32_t frame = 0; ok && frame < interner_count(&profile->frames); frame++)
-        ok = match_frame(builder, frame);
-    for (uint32_t id = 0; ok && id < interner_count(&profile->tallies); id++) {
-        struct stack stack = profile_stack(profile, profile_tally(profile, id)->stack);
-        unsigned found = builder->label_matches[profile_tally(profile, id)->label];
-        for (size_t i = 0; i < stack.depth; i++)
-            found |= builder->frame_matches[stack.frames[i]];
-        view->is_left_out[id] = found & EXCLUDED || (!(found & INCLUDED) && view->options->include.count > 0);
-    }
-    return ok;
-}
-
 void view_show_event(struct view *view, enum event event) {
     view->event = event;
     view->total = (struct tally_sum){0};
@@ -196,8 +120,6 @@ static bool build(struct builder *builder) {
         return false;
     if (!add_texts(builder))
         return false;
-    if (view->options->include.count + view->options->exclude.count > 0 && !apply_patterns(builder))
-        return false;
 
     const struct event_set *events = &profile->info.events;
     view->events[view->event_count++] = events->main;
@@ -216,9 +138,7 @@ bool view_open(struct view *view, const struct profile *profile, const struct op
     bool ok = build(&builder);
     naming_free(builder.naming);
     buffer_free(&builder.text);
-    map_free(&builder.name_of_key);
-    free(builder.label_matches);
-    free(builder.frame_matches);
+    interner_free(&builder.name_keys);
     if (ok)
         return true;
     view_close(view);
@@ -241,5 +161,5 @@ void view_append_name(const struct view *view, uint32_t name, struct buffer *out
     struct text text = view_text(view, shown->text);
     text_append(out, text);
     if (shown->tid != 0)
-        buffer_printf(out, "%stid=%d", text.length > 0 ? " " : "", shown->tid);
+        buffer_printf(out, "%stid=%" PRId64, text.length > 0 ? " " : "", shown->tid);
 }

@@ -12,7 +12,7 @@
 /* Labels with the same shown text and tid are one name. Origin and marks are those of the first such label. */
 struct view_name {
     uint32_t text;
-    int32_t tid; /* 0: shown without one */
+    int64_t tid; /* 0: shown without one */
     enum name_origin origin;
     bool is_grouped;
     bool is_virtual;
@@ -37,7 +37,7 @@ struct view {
     uint32_t *thread_texts;    /* by thread id: its first name, after derived labels and groups */
     uint32_t *function_texts;  /* by function id: under simple, dot, sig, norm and lib */
     uint32_t *frame_texts;     /* by frame id: the same, with the mark of `ann` */
-    bool *is_left_out;         /* by tally id: by include or exclude */
+    bool *is_left_out;         /* by tally id: see patterns.h */
     struct tally_sum total;    /* of the kept tallies */
     uint64_t left_out;         /* samples of the event that include and exclude removed */
     bool groups_missed;        /* there are names and groups, and none matched */
@@ -69,9 +69,10 @@ static inline uint32_t view_name_of_tally(const struct view *view, uint32_t tall
     return view->labels[profile_tally(view->profile, tally)->label].name;
 }
 
-/* Samples, or their values under `total`. */
-static inline uint64_t view_value(const struct view *view, struct tally_sum sum) {
-    return view->options->total ? sum.value : sum.count;
+/* Samples that stand for different times weigh as the shortest intervals in them, so that shares follow time. */
+static inline uint64_t view_weight(const struct view *view, struct tally_sum sum) {
+    struct event_setting setting = view_setting(view);
+    return setting.longest > 0 ? (sum.value + (uint64_t)setting.interval / 2) / (uint64_t)setting.interval : sum.count;
 }
 
 /* Whether these are lines of a collapsed file that had no thread in front. */

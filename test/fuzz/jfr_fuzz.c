@@ -3,7 +3,6 @@
 
 #include <zlib.h>
 
-#include "base/log.h"
 #include "cli/unpack.h"
 #include "input/jfr/reader.h"
 
@@ -25,7 +24,6 @@ static void add_gzipped(void (*add)(struct text), struct buffer *file) {
 }
 
 void fuzz_seeds(void (*add)(struct text)) {
-    log_use((struct log_target){STDERR_FILENO, LOG_NONE});
     struct buffer file = {0};
     struct buffer chunks = {0};
     for (int i = 0; i < 2; i++) {

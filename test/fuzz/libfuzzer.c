@@ -1,4 +1,5 @@
 /* Runs a target under libFuzzer. The seeds go into the corpus, which is the first argument. */
+#include "base/log.h"
 #include "fuzz.h"
 
 #include <limits.h>
@@ -22,6 +23,7 @@ static void write_seed(struct text seed) {
 int LLVMFuzzerInitialize(int *count, char ***arguments) {
     if (*count > 1) {
         corpus = (*arguments)[1];
+        log_use((struct log_target){STDERR_FILENO, LOG_NONE});
         fuzz_seeds(write_seed);
     }
     return 0;

@@ -4,6 +4,11 @@
 #include "profile/naming.h"
 #include "profile/rules.h"
 
+static bool search(struct regex *regex, struct text text, struct regex_match *match) {
+    struct regex_subject subject = regex_subject_of(text);
+    return regex_search(regex, &subject, match);
+}
+
 void fuzz_seeds(void (*add)(struct text)) {
     add(TEXT("pool-1-thread-22\ngroup ^(pool-\\d+)-thread-[0-9]{1,3}$ => $1 of $0\n"));
     add(TEXT("GET /é?id=7\r\n\xef\xbb\xbf# comment\r\nGROUP: (?:GET|POST)\\s+(.*?)\\b[^[:alpha:]\\x41\\u00e9]+\r\n"));
@@ -16,13 +21,13 @@ static void check_matches(const struct rules *rules, struct text name) {
         struct regex *regex = rules->groups.items[i].regex;
         struct regex_match match;
         struct regex_match again;
-        if (!regex || !regex_search(regex, name, &match))
+        if (!regex || !search(regex, name, &match))
             continue;
         REQUIRE(lies_inside(match.groups[0], name));
         for (int group = 1; group <= REGEX_MAX_GROUPS; group++)
             REQUIRE(lies_inside(match.groups[group], match.groups[0]));
         /* A search leaves nothing behind that changes the next. */
-        REQUIRE(regex_search(regex, name, &again) && memcmp(&match, &again, sizeof match) == 0);
+        REQUIRE(search(regex, name, &again) && memcmp(&match, &again, sizeof match) == 0);
     }
 }
 

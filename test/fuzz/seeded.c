@@ -1,4 +1,5 @@
 /* Runs a target on seeded changes of its seeds, with any compiler. The argument is the number of inputs. */
+#include "base/log.h"
 #include "fuzz.h"
 
 #include "../unit/unit.h"
@@ -57,6 +58,7 @@ static bool run_changed_seed(void) {
 int main(int count, char **arguments) {
     REQUIRE(count == 2);
     long rounds = strtol(arguments[1], NULL, 10);
+    log_use((struct log_target){STDERR_FILENO, LOG_NONE});
     fuzz_seeds(keep_seed);
     long accepted = 0;
     for (long round = 0; round < rounds; round++)

@@ -63,9 +63,11 @@ TEST(files_of_different_machines_share_one_clock_and_add_their_losses) {
     assert_int_equal(info->counters[COUNTER_DROPPED_RING_FULL], 6);
     assert_false(info->events.of[EVENT_WALL].is_on);
 
-    merge_recording(reader, 7, "wall", 2 * NS_PER_S, NOON); /* the first JVM again */
-    assert_int_equal(info->counters[COUNTER_DROPPED_RING_FULL], 6);
+    merge_recording(reader, 7, "wall", 2 * NS_PER_S, NOON); /* another recording of the first JVM */
+    assert_int_equal(info->counters[COUNTER_DROPPED_RING_FULL], 9);
     assert_true(info->events.of[EVENT_WALL].is_on);
+    assert_true(jfr_reader_finish(reader, &(struct error){0}));
+    assert_int_equal(profile_duration(info), 20 * NS_PER_S);
     jfr_reader_free(reader);
     profile_free(merged);
 }

@@ -4,6 +4,11 @@
 #include "output_fixture.h"
 
 /* The groups as <whole><first>..., with - for one that took no part; or "none", or the error. */
+static bool run_regex(struct regex *regex, struct text text, struct regex_match *match) {
+    struct regex_subject subject = regex_subject_of(text);
+    return regex_search(regex, &subject, match);
+}
+
 static const char *search_text(const char *pattern, struct text text) {
     static struct buffer out;
     static struct error error;
@@ -11,7 +16,7 @@ static const char *search_text(const char *pattern, struct text text) {
     if (!regex)
         return error.message;
     struct regex_match match;
-    bool found = regex_search(regex, text, &match);
+    bool found = run_regex(regex, text, &match);
     buffer_clear(&out);
     for (int i = 0; found && i <= regex_group_count(regex); i++) {
         buffer_append_byte(&out, '<');
@@ -95,7 +100,7 @@ TEST(pathological_patterns_end) {
 }
 
 static void random_pattern(struct buffer *out, uint64_t *seed) {
-    static const char *const atoms[] = {"a", "b", "c", ".", "[ab]", "[^a]"};
+    static const char *const atoms[] = {"a", "b", "c", "a", "b", "ab", "ca", ".", "[ab]", "[^a]"};
     static const char *const repeats[] = {"", "", "", "*", "+", "?", "{2}", "{1,3}", "{0,2}", "{2,}"};
     buffer_clear(out);
     buffer_append_string(out, random_below(seed, 5) ? "" : "^");
@@ -128,7 +133,7 @@ TEST(finds_the_same_match_as_libc) {
                 text[i] = (char)('a' + random_below(&seed, 3));
             regmatch_t expected;
             struct regex_match match;
-            bool found = regex_search(ours, text_of(text), &match);
+            bool found = run_regex(ours, text_of(text), &match);
             if (found != (regexec(&theirs, text, 1, &expected, 0) == 0) ||
                 (found && (match.groups[0].bytes != text + expected.rm_so ||
                            match.groups[0].length != (size_t)(expected.rm_eo - expected.rm_so))))
@@ -154,7 +159,7 @@ TEST(any_pattern_compiles_or_gets_a_message) {
         assert_true(regex || error.message[0]);
         struct regex_match match;
         struct text text = TEXT("aa1,-é\0x");
-        if (regex && regex_search(regex, text, &match))
+        if (regex && run_regex(regex, text, &match))
             assert_true(match.groups[0].bytes + match.groups[0].length <= text.bytes + text.length);
         compiled += regex != NULL;
         regex_free(regex);

@@ -146,6 +146,9 @@ public final class Script {
             case "tasks":
                 runTasks(number);
                 break;
+            case "rename":
+                Thread.currentThread().setName(words[1]);
+                break;
             case "burn":
                 Work.burn(number);
                 break;

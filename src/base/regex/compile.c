@@ -358,6 +358,7 @@ static bool parse(struct parser *parser) {
         return refuse(parser, "a ( is not closed; write \\( for the character");
     if (!close_group(parser) || !emit(parser, OP_MATCH, 0, 0))
         return false;
+    regex_prepare_screen(regex);
     if (!regex_prepare_search(regex))
         return error_no_memory(parser->error);
     return true;

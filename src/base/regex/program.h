@@ -29,6 +29,12 @@ struct regex_range {
 };
 
 struct regex {
+    /* What every match needs: see screen.c. */
+    struct regex_bits pairs;
+    struct regex_bits first_bytes;
+    bool may_match_empty;
+    bool is_anchored; /* it can match only at the start */
+
     ARRAY(struct regex_instruction) code;
     ARRAY(struct regex_range) ranges;
     int group_count;
@@ -37,5 +43,21 @@ struct regex {
     size_t *workspace;
 };
 
-/* Allocates what a search needs, once the code is complete. */
+/* Once the code is complete. The first allocates what a search needs. */
 bool regex_prepare_search(struct regex *regex);
+void regex_prepare_screen(struct regex *regex);
+
+/* Whether an OP_SET or OP_NOT_SET takes the character. */
+bool regex_takes(const struct regex *regex, struct regex_instruction instruction, int32_t c);
+
+/* False only if there is no match. */
+bool regex_may_match(const struct regex *regex, const struct regex_subject *subject);
+
+static inline bool regex_may_start_at(const struct regex *regex, struct text text, size_t offset) {
+    if (regex->is_anchored && offset > 0)
+        return false;
+    if (regex->may_match_empty || offset == text.length)
+        return regex->may_match_empty;
+    uint8_t byte = (uint8_t)text.bytes[offset];
+    return regex->first_bytes.words[byte / 64] >> (byte % 64) & 1;
+}

@@ -20,6 +20,19 @@ struct regex_match {
     struct text groups[REGEX_MAX_GROUPS + 1];
 };
 
+struct regex_bits {
+    uint64_t words[4];
+};
+
+/* A text, with what lets a search rule it out at once. It borrows the text. */
+struct regex_subject {
+    struct text text;
+    struct regex_bits bytes;
+    struct regex_bits pairs; /* a hash of each two bytes in a row */
+};
+
+struct regex_subject regex_subject_of(struct text text);
+
 /* NULL after an error, whose message gives the reason but not the pattern. */
 struct regex *regex_compile(struct text pattern, struct error *error);
 void regex_free(struct regex *regex);
@@ -30,4 +43,4 @@ int regex_group_count(const struct regex *regex);
 size_t regex_size(const struct regex *regex);
 
 /* Finds the leftmost match: the longest one, or Perl's choice if the pattern has a lazy repeat. */
-bool regex_search(struct regex *regex, struct text text, struct regex_match *match);
+bool regex_search(struct regex *regex, const struct regex_subject *subject, struct regex_match *match);

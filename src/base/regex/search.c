@@ -52,7 +52,7 @@ static bool anchor_holds(enum regex_op op, struct position position) {
     return (is_word(position.before) != is_word(position.after)) == (op == OP_BOUNDARY);
 }
 
-static bool takes(const struct regex *regex, struct regex_instruction instruction, int32_t c) {
+bool regex_takes(const struct regex *regex, struct regex_instruction instruction, int32_t c) {
     int32_t other = regex->any_case && is_letter(c) ? c ^ 0x20 : c;
     for (int32_t i = instruction.x; i < instruction.y; i++) {
         struct regex_range range = regex->ranges.items[i];
@@ -121,7 +121,7 @@ static void step(const struct search *search, const struct ways *from, int32_t c
             memcpy(best, way + 1, search->slot_count * sizeof *best);
             if (search->regex->has_lazy_repeat)
                 return;
-        } else if (c != NO_CHARACTER && takes(search->regex, instruction, c)) {
+        } else if (c != NO_CHARACTER && regex_takes(search->regex, instruction, c)) {
             follow(search, way[0] + 1, way + 1, next, to);
         }
     }
@@ -134,7 +134,7 @@ static int32_t next_character(struct text text, size_t *at) {
     return c == TEXT_INVALID ? 0xfffd : c;
 }
 
-bool regex_search(struct regex *regex, struct text text, struct regex_match *match) {
+static bool search_text(struct regex *regex, struct text text, struct regex_match *match) {
     size_t size = regex->code.count;
     struct search search = {regex, slot_count(regex), regex->workspace, regex->workspace + size};
     struct ways lists[2] = {{regex->workspace + 3 * size, 0}, {regex->workspace + (4 + search.slot_count) * size, 0}};
@@ -147,14 +147,14 @@ bool regex_search(struct regex *regex, struct text text, struct regex_match *mat
     size_t read = 0;
     struct position position = {0, NO_CHARACTER, next_character(text, &read)};
     for (int current = 0; best[0] == UNSET || lists[current].count > 0; current = !current) {
-        if (best[0] == UNSET)
+        if (best[0] == UNSET && regex_may_start_at(regex, text, position.offset))
             follow(&search, 0, fresh, position, &lists[current]);
         int32_t c = position.after;
         position.offset = read;
         position.before = c;
         position.after = next_character(text, &read);
         step(&search, &lists[current], c, position, &lists[!current], best);
-        if (c == NO_CHARACTER)
+        if (c == NO_CHARACTER || (regex->is_anchored && lists[!current].count == 0))
             break;
     }
     for (size_t i = 0; i <= REGEX_MAX_GROUPS; i++) {
@@ -163,4 +163,8 @@ bool regex_search(struct regex *regex, struct text text, struct regex_match *mat
             start == UNSET ? (struct text){0} : (struct text){text.bytes + start, best[2 * i + 1] - start};
     }
     return best[0] != UNSET;
+}
+
+bool regex_search(struct regex *regex, const struct regex_subject *subject, struct regex_match *match) {
+    return regex_may_match(regex, subject) && search_text(regex, subject->text, match);
 }

@@ -28,7 +28,9 @@ struct description {
     int64_t jvm_start_ms; /* since 1970 */
     struct buffer jvm_version;
     struct buffer java_command;
-    uint64_t counters[COUNTER_COUNT]; /* the highest */
+    uint64_t counters[COUNTER_COUNT];       /* the highest */
+    uint64_t first_counters[COUNTER_COUNT]; /* if they are stated at the chunk's very start, as in a stream's first */
+    bool has_first_counters;
 
     uint64_t lost_samples; /* by the JDK's CPU-time sampler */
     uint64_t lost_bytes;   /* by the JDK's buffers */

@@ -109,8 +109,7 @@ static uint32_t add_foreign_label(struct chunk *chunk, const struct jfr_record *
         label.virtual_id = java_id;
         return add_label_without_thread(chunk, label);
     }
-    struct profile_thread thread = {
-        .tid = tid > INT32_MAX ? 0 : (int32_t)tid, .first_name = label.name, .java_id = java_id};
+    struct profile_thread thread = {.tid = MAX((int64_t)tid, 0), .first_name = label.name, .java_id = java_id};
     label.thread = find_thread(chunk, thread, java_id);
     return profile_add_label(chunk->profile, label);
 }

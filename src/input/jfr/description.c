@@ -130,11 +130,11 @@ static void read_jvm(struct chunk *chunk, const struct jfr_record *record) {
 }
 
 /* By name: the file of another release may have fewer counters, or more. */
-static void read_counters(struct description *description, const struct jfr_record *record) {
+static void read_counters(uint64_t highest[COUNTER_COUNT], const struct jfr_record *record) {
     for (size_t i = 0; i < MIN(record->type->field_count, JFR_MAX_READ_FIELDS); i++)
         for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
             if (text_equals(record->type->fields[i].name, text_of(counter_info[counter].name)))
-                description->counters[counter] = MAX(description->counters[counter], record->values[i + 1]);
+                highest[counter] = MAX(highest[counter], record->values[i + 1]);
 }
 
 static void read_event(struct chunk *chunk, const struct jfr_record *record, struct settings *settings) {
@@ -151,7 +151,11 @@ static void read_event(struct chunk *chunk, const struct jfr_record *record, str
             (int64_t)(record_number(record, FIELD_NANO_TIME) - record_number(record, FIELD_START_TIME));
         break;
     case TYPE_COUNTERS:
-        read_counters(description, record);
+        read_counters(description->counters, record);
+        if (record_number(record, FIELD_START_TIME) == (uint64_t)chunk->file.header.start_ticks) {
+            read_counters(description->first_counters, record);
+            description->has_first_counters = true;
+        }
         break;
     case TYPE_CPU_TIME_SAMPLES_LOST:
         description->lost_samples += (uint32_t)record_number(record, FIELD_LOST_SAMPLES);

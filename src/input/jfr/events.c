@@ -128,8 +128,11 @@ static bool read_sample(struct reading *reading, const struct jfr_record *record
 
 static bool read_sample_weight(struct reading *reading, const struct jfr_record *record) {
     int64_t weight = chunk_duration(reading->chunk, record_number(record, FIELD_WEIGHT));
-    if (weight >= 0)
-        reading->weights[jfr_timed_event(record_number(record, FIELD_WALL) != 0)] = (uint64_t)weight;
+    enum event event = jfr_timed_event(record_number(record, FIELD_WALL) != 0);
+    if (weight >= 0) {
+        reading->weights[event] = (uint64_t)weight;
+        event_setting_merge(&reading->chunk->description.events.of[event], (struct event_setting){.interval = weight});
+    }
     return weight >= 0;
 }
 

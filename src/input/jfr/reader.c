@@ -107,8 +107,8 @@ static void read_chunk(struct jfr_reader *reader, struct chunk *chunk) {
     }
     struct events_read read = events_read(chunk);
     reader->damaged_samples += read.damaged;
-    if (reader->merges)
-        recordings_end_chunk(&reader->recordings, chunk, &read);
+    if (reader->merges && !recordings_end_chunk(&reader->recordings, chunk, &read))
+        jfr_file_lacks_memory(file);
     remarks_add(&reader->remarks, chunk, &read);
 }
 
@@ -154,6 +154,7 @@ bool jfr_reader_read(struct jfr_reader *reader, int fd, const char *path, struct
 }
 
 bool jfr_reader_finish(struct jfr_reader *reader, struct error *error) {
+    recordings_finish(&reader->recordings, &reader->profile->info);
     remarks_log(&reader->remarks);
     if (reader->has_damage && reader->remarks.timed + reader->remarks.untimed == 0)
         return error_set(error, STATUS_BAD_FILE, "no sample is whole in what is left of the recording");

@@ -83,11 +83,27 @@ bool recordings_begin_chunk(struct recordings *recordings, struct chunk *chunk) 
 }
 
 static void add_event(struct event_set *merged, const struct event_set *events, enum event event) {
-    if (events->of[event].is_on && !merged->of[event].is_on)
-        event_set_add(merged, event, events->of[event].variant, events->of[event].interval);
+    if (!events->of[event].is_on)
+        return;
+    if (!merged->of[event].is_on)
+        event_set_add(merged, event, events->of[event].variant, 0);
+    event_setting_merge(&merged->of[event], events->of[event]);
 }
 
-void recordings_end_chunk(struct recordings *recordings, const struct chunk *chunk, const struct events_read *read) {
+/* A stream's counters run on from file to file, so each file states where they stood when it began. */
+static void add_counters(struct recorded_jvm *jvm, const struct chunk *chunk, struct profile_info *info) {
+    const struct description *description = &chunk->description;
+    bool goes_on = description->first_counters[COUNTER_SAMPLES] > 0 && llabs(chunk->start - jvm->end) < NS_PER_S;
+    if ((chunk->file.start == 0 || description->has_first_counters) && !goes_on)
+        memcpy(jvm->counters, description->first_counters, sizeof jvm->counters);
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
+        uint64_t value = MAX(description->counters[counter], jvm->counters[counter]);
+        info->counters[counter] += value - jvm->counters[counter];
+        jvm->counters[counter] = value;
+    }
+}
+
+bool recordings_end_chunk(struct recordings *recordings, const struct chunk *chunk, const struct events_read *read) {
     const struct description *description = &chunk->description;
     struct profile_info *info = &chunk->profile->info;
     int64_t end = chunk->file.is_incomplete ? read->last_time
@@ -98,17 +114,35 @@ void recordings_end_chunk(struct recordings *recordings, const struct chunk *chu
     for (enum event event = 0; event < EVENT_COUNT; event++)
         add_event(&info->events, &description->events, event);
 
-    /* A JVM's counters only grow. */
-    uint64_t *highest = recordings->jvms.items[chunk->jvm].counters;
-    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
-        uint64_t value = MAX(description->counters[counter], highest[counter]);
-        info->counters[counter] += value - highest[counter];
-        highest[counter] = value;
+    struct recorded_jvm *jvm = &recordings->jvms.items[chunk->jvm];
+    add_counters(jvm, chunk, info);
+    jvm->end = MAX(end, chunk->start);
+    return ARRAY_PUSH(&recordings->periods, (struct period){chunk->start, jvm->end});
+}
+
+static int compare_periods(const void *left, const void *right) {
+    const struct period *a = left;
+    const struct period *b = right;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+void recordings_finish(struct recordings *recordings, struct profile_info *info) {
+    if (recordings->periods.count == 0)
+        return;
+    if (recordings->jvms.count > 1)
+        info->counters[COUNTER_PAUSED_NS] = 0; /* while one JVM paused, another may have recorded */
+    qsort(recordings->periods.items, recordings->periods.count, sizeof(struct period), compare_periods);
+    int64_t covered_until = info->start;
+    for (size_t i = 0; i < recordings->periods.count; i++) {
+        struct period period = recordings->periods.items[i];
+        info->counters[COUNTER_PAUSED_NS] += (uint64_t)MAX(period.start - covered_until, 0);
+        covered_until = MAX(covered_until, period.end);
     }
 }
 
 void recordings_free(struct recordings *recordings) {
     ARRAY_FREE(&recordings->jvms);
+    ARRAY_FREE(&recordings->periods);
     map_free(&recordings->jvm_indexes);
     buffer_free(&recordings->jvm_version);
     buffer_free(&recordings->java_command);

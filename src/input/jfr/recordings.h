@@ -9,11 +9,18 @@
 
 struct recorded_jvm {
     int64_t shift; /* from its clock to the profile's */
+    int64_t end;   /* of its chunk that was read last */
     uint64_t counters[COUNTER_COUNT];
+};
+
+struct period {
+    int64_t start;
+    int64_t end;
 };
 
 struct recordings {
     ARRAY(struct recorded_jvm) jvms;
+    ARRAY(struct period) periods; /* of all chunks */
     struct map jvm_indexes;
     struct buffer jvm_version;
     struct buffer java_command;
@@ -22,7 +29,10 @@ struct recordings {
 /* After description_read: gives the chunk its JVM and its place on the profile's clock. False without memory. */
 bool recordings_begin_chunk(struct recordings *recordings, struct chunk *chunk);
 
-/* After events_read. */
-void recordings_end_chunk(struct recordings *recordings, const struct chunk *chunk, const struct events_read *read);
+/* After events_read. False without memory. */
+bool recordings_end_chunk(struct recordings *recordings, const struct chunk *chunk, const struct events_read *read);
+
+/* After the last file: counts the gaps between the chunks as pauses. */
+void recordings_finish(struct recordings *recordings, struct profile_info *info);
 
 void recordings_free(struct recordings *recordings);

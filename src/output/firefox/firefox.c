@@ -1,4 +1,5 @@
 /* The Firefox Profiler's processed format. */
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/clock.h"
@@ -45,10 +46,14 @@ static bool begin_track(struct writer *writer, struct map *uses_of_tid, uint32_t
     return map_put(uses_of_tid, (uint32_t)thread->tid, writer->tracks[id].reuse + 1);
 }
 
+static struct tally_sum sum_of_point(const struct profile *profile, struct timeline_point point) {
+    struct tally_sum sum = profile->tally_sums.items[point.tally];
+    return (struct tally_sum){point.count, sum.value / sum.count * point.count};
+}
+
 /* The CPU time that a point stands for. */
 static uint64_t running_ns(const struct profile *profile, struct timeline_point point) {
-    struct tally_sum sum = profile->tally_sums.items[point.tally];
-    return tally_state(profile_tally(profile, point.tally)) == STATE_RUNNING ? sum.value / sum.count * point.count : 0;
+    return tally_state(profile_tally(profile, point.tally)) == STATE_RUNNING ? sum_of_point(profile, point).value : 0;
 }
 
 static int compare_tracks(const void *left, const void *right) {
@@ -124,7 +129,7 @@ static void append_samples(const struct writer *writer, const struct track *trac
         append_time(writer, NULL, points[ids[i]].time);
     next_column(out, "weight");
     for (size_t i = 0; i < count; i++)
-        json_integer(out, NULL, points[ids[i]].count);
+        json_integer(out, NULL, (int64_t)view_weight(writer->view, sum_of_point(writer->profile, points[ids[i]])));
     /* Without this column a track is drawn as busy between its samples, however far apart they are. */
     next_column(out, "threadCPUDelta");
     for (size_t i = 0; i < count; i++) {
@@ -185,7 +190,7 @@ static void append_track(struct writer *writer, const struct track *track) {
     struct text name = view_text(writer->view, writer->view->thread_texts[track->thread]);
     json_text(out, "name", track->points.count > 0 ? name : text_of("No samples"));
     char id[32];
-    snprintf(id, sizeof id, "%d.%u", thread->tid, track->reuse);
+    snprintf(id, sizeof id, "%" PRId64 ".%u", thread->tid, track->reuse);
     if (track->reuse == 0)
         json_integer(out, "tid", thread->tid);
     else

@@ -59,6 +59,8 @@ static void put_recording(const struct writer *writer) {
     json_integer(out, "pid", info->pid);
     json_integer(out, "began", (info->start + info->epoch_offset) / NS_PER_MS);
     json_integer(out, "duration", page_time(writer, info->end));
+    json_integer(out, "recorded", (int64_t)profile_duration(info));
+    json_integer(out, "countUnit", (int64_t)profile_count_unit(info));
 }
 
 static void put_options(const struct options *options, struct buffer *out) {
@@ -112,6 +114,7 @@ static void put_event(const struct view *view, uint32_t tallies_end, struct buff
     json_flag(out, "hasStates", type->detail == DETAIL_THREAD_STATE);
     json_string(out, "variant", view_setting(view).variant);
     json_integer(out, "interval", view_setting(view).interval);
+    json_integer(out, "longestInterval", view_setting(view).longest);
     json_integer(out, "samples", (int64_t)view->total.count);
     json_integer(out, "leftOut", (int64_t)view->left_out);
     json_integer(out, "talliesEnd", tallies_end);

@@ -6,7 +6,6 @@
 /* The kernel's PID_MAX_LIMIT is 2^22. This keeps other keys from looking like tids. */
 #define FIRST_HASHED_KEY 10000000U
 #define HASHED_KEY_COUNT (INT32_MAX - FIRST_HASHED_KEY)
-#define OS_NAME_LENGTH 15
 
 bool thread_pool_configure(struct thread_pool *threads, const struct options *options, struct error *error) {
     struct naming *naming = naming_new(options, error);
@@ -36,10 +35,8 @@ struct shown_name thread_pool_name(struct thread_pool *threads, const struct pro
         threads->pool.entries.failed = true;
         return (struct shown_name){.text = text_of("")};
     }
-    /* The cut copy of a creator's name escapes the group that hides the whole of it. */
-    if (shown.origin == ORIGIN_INHERITED && !shown.is_grouped && shown.text.length >= OS_NAME_LENGTH &&
-        thread_pool_hides_names(threads))
-        return (struct shown_name){.text = text_of("unnamed"), .origin = ORIGIN_PLACEHOLDER};
+    if (thread_pool_hides_names(threads))
+        naming_hide_cut_copy(&shown);
     return shown;
 }
 

@@ -1,17 +1,18 @@
 /* `traces` and `flat`, laid out as async-profiler's users know them. */
 #include <inttypes.h>
 
-#include "output/summary/figures.h"
 #include "output/summary/ranking.h"
 #include "output/summary/sections.h"
+#include "profile/figures.h"
 #include "profile/traces.h"
 
 static void append_trace(const struct view *view, const struct trace *trace, struct buffer *out) {
     buffer_append_string(out, "\n--- ");
     if (summary_has_times(view))
         buffer_printf(out, "%" PRIu64 " ns ", trace->sum.value);
-    buffer_printf(out, "(%s), %" PRIu64 " sample%s\n", figure_share(trace->sum.value, view->total.value, 2).text,
-                  trace->sum.count, trace->sum.count == 1 ? "" : "s");
+    buffer_printf(out, "(%s), ", figure_share(trace->sum.value, view->total.value, 2).text);
+    summary_append_samples(view, trace->sum.count, out);
+    buffer_append_byte(out, '\n');
     for (size_t i = 0; i < trace->depth; i++) {
         buffer_printf(out, "  [%2zu] ", i);
         text_append_escaped(out, view_text(view, trace->frames[trace->depth - 1 - i]), "");
@@ -44,8 +45,8 @@ void summary_write_flat(const struct view *view, struct buffer *out) {
         const struct rank *leaf = &leaves.list.items[i];
         if (has_times)
             buffer_printf(out, "%12" PRIu64, leaf->total.value);
-        buffer_printf(out, "  %7s  %7" PRIu64 "  ", figure_share(leaf->total.value, view->total.value, 2).text,
-                      leaf->total.count);
+        buffer_printf(out, "  %7s  %7s  ", figure_share(leaf->total.value, view->total.value, 2).text,
+                      figure_count(&view->profile->info, leaf->total.count).text);
         text_append_escaped(
             out, leaf->text == NO_ID ? text_of(marker_name(MARKER_NO_FRAMES)) : view_text(view, leaf->text), "");
         buffer_append_byte(out, '\n');

@@ -1,9 +1,9 @@
 #include <inttypes.h>
 
 #include "base/map.h"
-#include "output/summary/figures.h"
 #include "output/summary/ranking.h"
 #include "output/summary/sections.h"
+#include "profile/figures.h"
 
 enum {
     FEW_SAMPLES = 25,    /* below this, chance alone moves a count by more than a fifth */
@@ -19,6 +19,7 @@ struct table {
     struct buffer name; /* escaped */
     size_t name_width;
     bool has_few_samples;
+    bool hides_names;
 };
 
 /* In a terminal, East Asian characters and emoji take two columns. */
@@ -33,7 +34,9 @@ static size_t width_of(struct text text) {
 
 static struct text spell(struct table *table, uint32_t text) {
     buffer_clear(&table->name);
-    if (text == NO_ID)
+    if (table->hides_names)
+        buffer_append_string(&table->name, "(redacted)");
+    else if (text == NO_ID)
         buffer_append_string(&table->name, "(no thread names)");
     else if (view_text(table->view, text).length == 0)
         buffer_append_string(&table->name, "(empty name)");
@@ -62,7 +65,7 @@ static void begin_table(struct table *table, const char *first_column, const str
 }
 
 static void append_figures(struct table *table, const char *first, const struct rank *rank) {
-    bool is_few = rank->total.count < FEW_SAMPLES;
+    bool is_few = rank->total.count / profile_count_unit(&table->view->profile->info) < FEW_SAMPLES;
     table->has_few_samples |= is_few;
     buffer_printf(table->out, "%*s%s", MAX(8 - (int)strlen(first), 1), is_few ? "~" : "", first);
     if (summary_has_times(table->view))
@@ -70,7 +73,7 @@ static void append_figures(struct table *table, const char *first, const struct 
     if (has_states(table))
         buffer_printf(table->out, " %9s %9s", figure_time(rank->total.value - rank->waiting_ns).text,
                       figure_time(rank->waiting_ns).text);
-    buffer_printf(table->out, " %8" PRIu64 "  ", rank->total.count);
+    buffer_printf(table->out, " %8s  ", figure_count(&table->view->profile->info, rank->total.count).text);
 }
 
 static void append_row(struct table *table, const char *first, const struct rank *rank) {
@@ -109,20 +112,27 @@ static void append_names(struct table *table, const struct ranking *names, size_
 
 /* `members` are those of one group, the heaviest first. */
 static void append_outliers(struct table *table, const struct rank *members, size_t count) {
-    struct tally_sum median = members[count / 2].total;
+    const struct profile_info *info = &table->view->profile->info;
+    struct tally_sum upper = members[(count - 1) / 2].total;
+    struct tally_sum lower = members[count / 2].total;
+    double median_value = ((double)upper.value + (double)lower.value) / 2;
+    double median_count = ((double)upper.count + (double)lower.count) / 2 / (double)profile_count_unit(info);
     size_t outliers = 0;
-    while (outliers < count / 2 && members[outliers].total.value / OUTLIER_FACTOR >= median.value &&
-           members[outliers].total.count >= median.count + OUTLIER_MARGIN)
+    while (outliers < count / 2 && (double)members[outliers].total.value >= OUTLIER_FACTOR * median_value &&
+           (double)members[outliers].total.count / (double)profile_count_unit(info) >= median_count + OUTLIER_MARGIN)
         outliers++;
     if (outliers == 0)
         return;
-    buffer_printf(table->out, "\nOutliers in %s (%zu names sampled, median %" PRIu64 " sample%s)\n",
-                  spell(table, members->group).bytes, count, median.count, median.count == 1 ? "" : "s");
+    buffer_printf(table->out, "\nOutliers in %s (%zu names sampled, median %s sample%s)\n",
+                  spell(table, members->group).bytes, count,
+                  figure_decimal(median_count, median_count != (double)(uint64_t)median_count).text,
+                  median_count == 1 ? "" : "s");
     size_t shown = MIN(outliers, OUTLIERS_A_GROUP);
+    table->hides_names = table->view->options->redact;
     begin_table(table, "x median", members, shown);
     for (size_t i = 0; i < shown; i++)
-        append_row(table, figure_decimal((double)members[i].total.value / (double)MAX(median.value, 1), 1).text,
-                   &members[i]);
+        append_row(table, figure_decimal((double)members[i].total.value / MAX(median_value, 1), 1).text, &members[i]);
+    table->hides_names = false;
     if (shown < outliers)
         buffer_printf(table->out, "  and %zu more\n", outliers - shown);
 }

@@ -1,13 +1,9 @@
 /* The text report: a section for each event. */
 #include <inttypes.h>
 
-#include "output/summary/figures.h"
 #include "output/summary/sections.h"
 #include "output/writers.h"
-
-static uint64_t duration(const struct profile_info *info) {
-    return (uint64_t)MAX(info->end - info->start, 0);
-}
+#include "profile/figures.h"
 
 static void append_heading(const struct view *view, struct buffer *out) {
     const struct profile_info *info = &view->profile->info;
@@ -16,16 +12,16 @@ static void append_heading(const struct view *view, struct buffer *out) {
         text_append_escaped(out, program.length > 0 ? program : text_of("JVM"), "");
         buffer_printf(out, " (pid %d): ", info->pid);
     }
-    buffer_printf(out, "%" PRIu64 " sample%s", view->total.count, view->total.count == 1 ? "" : "s");
+    summary_append_samples(view, view->total.count, out);
     if (summary_has_times(view))
         buffer_printf(out, ", %s of %s in %s (%s, every %s)", figure_value(view->event, view->total.value).text,
-                      event_types[view->event].title, figure_time(duration(info)).text,
+                      event_types[view->event].title, figure_time(profile_duration(info)).text,
                       view_setting(view).variant ? view_setting(view).variant : "timer",
-                      figure_value(view->event, (uint64_t)view_setting(view).interval).text);
+                      figure_interval(view->event, view_setting(view)).text);
     buffer_append_byte(out, '\n');
     if (view->left_out > 0)
-        buffer_printf(out, "%" PRIu64 " more were left out by include or exclude; shares are of the rest.\n",
-                      view->left_out);
+        buffer_printf(out, "%s more were left out by include or exclude; shares are of the rest.\n",
+                      figure_count(info, view->left_out).text);
 }
 
 static void append_losses(const struct profile_info *info, struct buffer *out) {
@@ -48,7 +44,7 @@ static void append_overhead(const struct view *view, struct buffer *out) {
     uint64_t collector = info->counters[COUNTER_COLLECTOR_NS];
     uint64_t signals = info->counters[COUNTER_SIGNALS];
     buffer_printf(out, "\nOverhead: %s of one core, without the kernel's delivery of signals\n",
-                  figure_share(handler + collector, duration(info), 2).text);
+                  figure_share(handler + collector, profile_duration(info), 2).text);
     buffer_printf(out, "%10s  in the signal handler: %" PRIu64 " signals, %s each\n", figure_time(handler).text,
                   signals, figure_time(handler / MAX(signals, 1)).text);
     buffer_printf(out, "%10s  in the collector thread\n", figure_time(collector).text);

@@ -127,7 +127,7 @@ export class CallTree {
       const end = start[entry] + depth[entry];
       let at = start[entry];
       while (at < end && !isMatch[frames[at] >> TYPE_BITS]) at++;
-      if (at < end) value += this.#model.data.total ? ns[entry] : samples[entry];
+      if (at < end) value += this.#model.weighsByTime ? ns[entry] : samples[entry];
     }
     return value;
   }
@@ -170,7 +170,7 @@ export class CallTree {
   #add(node, entry, type) {
     const samples = this.#entries.samples[entry];
     const ns = this.#entries.ns[entry];
-    const value = this.#model.data.total ? ns : samples;
+    const value = this.#model.weighsByTime ? ns : samples;
     node.entries.push(entry);
     node.samples += samples;
     node.ns += ns;

@@ -1,6 +1,6 @@
 // Numbers and names as text.
 
-const GROUPED_DIGITS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+const GROUPED_DIGITS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 3 });
 
 /** @param {number} count */
 export function formatCount(count) {

@@ -17,16 +17,17 @@ function fillList(id, items) {
  * @param {Model} model
  * @param {SampledEvent} event
  */
-export function showHeader({ data, hasTimes, hasTimeline }, { samples, variant, interval, leftOut }) {
+export function showHeader({ data, hasTimes, hasTimeline }, event) {
+  const { samples, variant, interval, longestInterval, leftOut } = event;
   document.title = byId("title").textContent = printable(data.title || data.program) || "Profile";
   fillList("facts", [
-    plural(samples, "sample"),
-    hasTimes && `${variant} every ${formatDuration(interval)}`,
+    plural(samples / data.countUnit, "sample"),
+    hasTimes && `${variant} every ${[interval, longestInterval].filter(Boolean).map(formatDuration).join(" to ")}`,
     hasTimes &&
-      `${formatDuration(data.duration * 1e3)} from ${new Date(data.began).toISOString().slice(0, 19).replace("T", " ")} UTC`,
+      `${formatDuration(data.recorded)} from ${new Date(data.began).toISOString().slice(0, 19).replace("T", " ")} UTC`,
     data.jvm && `JVM ${data.jvm}`,
     data.pid && `pid ${data.pid}`,
-    leftOut && `${formatCount(leftOut)} left out by include and exclude`,
+    leftOut && `${formatCount(leftOut / data.countUnit)} left out by include and exclude`,
     samples > 0 && !hasTimeline && "no timeline: the source has no times",
   ]);
   fillList("notes", [

@@ -19,6 +19,7 @@ import { printable } from "./format.js";
  * @property {boolean} hasStates its samples tell running from sleeping
  * @property {string} variant
  * @property {number} interval in nanoseconds; 0 when the profile has no times
+ * @property {number} longestInterval 0 unless the intervals differ
  * @property {number} samples
  * @property {number} leftOut
  * @property {number} talliesEnd its tallies follow those of the event before, up to this one
@@ -34,6 +35,8 @@ import { printable } from "./format.js";
  * @property {SampledEvent[]} events the main one first
  * @property {number} began in milliseconds since 1970
  * @property {number} duration in microseconds
+ * @property {number} recorded that without its pauses, in nanoseconds
+ * @property {number} countUnit counts are fractions with this denominator
  * @property {string} title
  * @property {number} minWidth in millionths
  * @property {boolean} reverse
@@ -131,6 +134,8 @@ export class Model {
   constructor(data) {
     this.data = data;
     this.hasTimes = data.events[0].interval > 0;
+    /** Whether shares are of time. Counts would mislead where samples stand for different times. */
+    this.weighsByTime = data.total || data.events.some((event) => event.longestInterval > 0);
     this.hasTimeline = data.points.length > 0;
     /** @type {TimeRange} */
     this.whole = { start: 0, end: data.duration + 1 };
@@ -139,14 +144,14 @@ export class Model {
     this.stacks = unpackStacks(data.stacks);
 
     const labelOfTally = fieldOf(data.tallies, 5, 0);
-    const counts = fieldOf(data.tallies, 5, 3);
+    const counts = fieldOf(data.tallies, 5, 3).map((count) => count / data.countUnit);
     this.tallies = {
       event: Array.from(counts, (_, tally) => data.events.find((event) => tally < event.talliesEnd)),
       instance: Int32Array.from(labelOfTally.map((label) => data.labels[3 * label + 2])),
       stack: Int32Array.from(fieldOf(data.tallies, 5, 1)),
       sleeping: fieldOf(data.tallies, 5, 2),
       count: counts,
-      nsEach: fieldOf(data.tallies, 5, 4).map((ns, tally) => ns / counts[tally]),
+      nsEach: fieldOf(data.tallies, 5, 4).map((ns, tally) => ns / data.countUnit / counts[tally]),
     };
     let time = 0;
     this.points = {

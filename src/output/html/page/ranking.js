@@ -114,7 +114,7 @@ export function countSamples({ tallies, points }, event, range, state) {
  * @param {Instance[]} instances
  * @returns {Amount}
  */
-export function amountOf({ tallies, data }, counts, instances) {
+export function amountOf({ tallies, weighsByTime }, counts, instances) {
   let samples = 0;
   let ns = 0;
   let sleeping = 0;
@@ -125,7 +125,7 @@ export function amountOf({ tallies, data }, counts, instances) {
       sleeping += counts[tally] * tallies.sleeping[tally];
     }
   }
-  return { samples, ns, sleeping, value: data.total ? ns : samples };
+  return { samples, ns, sleeping, value: weighsByTime ? ns : samples };
 }
 
 /**
@@ -145,7 +145,8 @@ export function rankGroups(model, grouping, counts) {
     const members = group.instances.map((instance) => rank(group, instance, [])).filter((member) => member.samples > 0);
     if (members.length === 0) return [];
     members.sort((a, b) => b.value - a.value);
-    const median = members[members.length >> 1];
+    const [upper, lower] = [members[(members.length - 1) >> 1], members[members.length >> 1]];
+    const median = { ns: (upper.ns + lower.ns) / 2, samples: (upper.samples + lower.samples) / 2 };
     for (const member of members) {
       const standsOut = member.ns >= OUTLIER_FACTOR * median.ns && member.samples >= median.samples + OUTLIER_MARGIN;
       if (standsOut) member.outlier = member.ns / Math.max(median.ns, 1);
@@ -169,7 +170,7 @@ export function hottestFunctions(model, counts, instances, prefersJava = false) 
     for (const tally of instance.tallies) {
       const leaf = counts[tally] > 0 ? model.leafOf(tally, prefersJava || model.tallies.sleeping[tally] > 0) : -1;
       if (leaf < 0) continue;
-      values.set(leaf, (values.get(leaf) ?? 0) + counts[tally] * (model.data.total ? model.tallies.nsEach[tally] : 1));
+      values.set(leaf, (values.get(leaf) ?? 0) + counts[tally] * (model.weighsByTime ? model.tallies.nsEach[tally] : 1));
     }
   }
   return [...values].sort((a, b) => b[1] - a[1]).map(([leaf, value]) => ({ text: model.functions[leaf], value }));

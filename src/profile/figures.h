@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "base/event_table.h"
+#include "profile/profile.h"
 
 struct figure {
     char text[32];
@@ -20,3 +20,9 @@ struct figure figure_value(enum event event, uint64_t value);
 
 /* As 250 us, 40 ms or 12.30 s. */
 struct figure figure_time(uint64_t ns);
+
+/* A count as the profile holds it, with its fraction if it has one. */
+struct figure figure_count(const struct profile_info *info, uint64_t count);
+
+/* As "10 ms", or "1 ms to 10 ms". */
+struct figure figure_interval(enum event event, struct event_setting setting);

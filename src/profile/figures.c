@@ -1,4 +1,4 @@
-#include "output/summary/figures.h"
+#include "profile/figures.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -35,4 +35,26 @@ struct figure figure_time(uint64_t ns) {
 struct figure figure_value(enum event event, uint64_t value) {
     static struct figure (*const by_unit[])(uint64_t) = {[UNIT_NANOSECONDS] = figure_time};
     return by_unit[event_types[event].unit](value);
+}
+
+struct figure figure_count(const struct profile_info *info, uint64_t count) {
+    uint64_t unit = profile_count_unit(info);
+    uint64_t fraction = count % unit;
+    int decimals = fraction > 0 ? info->count_decimals : 0;
+    for (; fraction > 0 && fraction % 10 == 0; fraction /= 10)
+        decimals--;
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "%" PRIu64 "%s%.*" PRIu64, count / unit, decimals ? "." : "", decimals,
+             fraction);
+    return figure;
+}
+
+struct figure figure_interval(enum event event, struct event_setting setting) {
+    struct figure shortest = figure_value(event, (uint64_t)setting.interval);
+    if (setting.longest == 0)
+        return shortest;
+    struct figure range;
+    snprintf(range.text, sizeof range.text, "%.13s to %.13s", shortest.text,
+             figure_value(event, (uint64_t)setting.longest).text);
+    return range;
 }

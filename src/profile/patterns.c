@@ -1,0 +1,110 @@
+#include "profile/patterns.h"
+
+#include "base/glob.h"
+#include "base/log.h"
+#include "base/nearest.h"
+#include "profile/function_text.h"
+
+/* A bit for each pattern of either list. */
+struct matches {
+    uint64_t included;
+    uint64_t excluded;
+};
+_Static_assert(OPTIONS_MAX_REPEATS <= 64, "each pattern needs a bit");
+
+static uint64_t matching(const struct option_list *patterns, struct text text) {
+    uint64_t bits = 0;
+    for (int i = 0; i < patterns->count; i++)
+        bits |= (uint64_t)glob_matches(text_of(patterns->items[i]), text, false) << i;
+    return bits;
+}
+
+static void add_matches(struct matches *to, struct matches more) {
+    to->included |= more.included;
+    to->excluded |= more.excluded;
+}
+
+static void match(const struct view *view, struct text text, struct matches *found) {
+    add_matches(found,
+                (struct matches){matching(&view->options->include, text), matching(&view->options->exclude, text)});
+}
+
+/* A pattern may be written for the name before or after grouping, or copied from a collapsed line. */
+static bool match_label(const struct view *view, uint32_t label, struct matches *found) {
+    struct view_label shown = view->labels[label];
+    if (view_name_is_absent(view, &view->names.items[shown.name]))
+        return true;
+    LOCAL_BUFFER(line);
+    buffer_append_byte(&line, '[');
+    view_append_name(view, shown.name, &line);
+    buffer_append_byte(&line, ']');
+    match(view, text_of_buffer(&line), found);
+    match(view, view_text(view, shown.ungrouped), found);
+    match(view, view_text(view, view->names.items[shown.name].text), found);
+    return !line.failed;
+}
+
+/* A pattern may be written for the frame as it is shown, or for its full name with slashes or dots. */
+static bool match_frame(const struct view *view, uint32_t frame, struct matches *found) {
+    static const struct options with_slashes = {.dot = false};
+    static const struct options with_dots = {.dot = true};
+    uint32_t function = profile_frame(view->profile, frame)->function;
+    LOCAL_BUFFER(slashed);
+    LOCAL_BUFFER(dotted);
+    function_append_text(&slashed, view->profile, function, &with_slashes);
+    function_append_text(&dotted, view->profile, function, &with_dots);
+    match(view, view_text(view, view->frame_texts[frame]), found);
+    match(view, view_text(view, view->function_texts[function]), found);
+    match(view, text_of_buffer(&slashed), found);
+    match(view, text_of_buffer(&dotted), found);
+    return !slashed.failed && !dotted.failed;
+}
+
+/* Only texts that are shown are suggested, so none that a group hides. */
+static void warn_of_unmatched(const struct view *view, const char *option, const struct option_list *patterns,
+                              uint64_t matched) {
+    for (int i = 0; i < patterns->count; i++) {
+        if (matched >> i & 1)
+            continue;
+        struct nearest nearest = {.pattern = text_of(patterns->items[i])};
+        for (size_t name = PROFILE_OVERFLOW + 1; name < view->names.count; name++)
+            nearest_offer(&nearest, view_text(view, view->names.items[name].text));
+        for (uint32_t function = PROFILE_OVERFLOW + 1; function < interner_count(&view->profile->functions); function++)
+            nearest_offer(&nearest, view_text(view, view->function_texts[function]));
+        LOCAL_BUFFER(hint);
+        nearest_finish(&nearest, &hint);
+        log_warn("%s=%.200s matched nothing. A pattern must match a whole frame or name, and * is any text%s", option,
+                 patterns->items[i], buffer_string(&hint));
+    }
+}
+
+bool patterns_apply(struct view *view, bool warns) {
+    const struct options *options = view->options;
+    const struct profile *profile = view->profile;
+    if (options->include.count + options->exclude.count == 0)
+        return true;
+    struct matches *of_label = calloc(interner_count(&profile->labels), sizeof *of_label);
+    struct matches *of_frame = calloc(interner_count(&profile->frames), sizeof *of_frame);
+    bool ok = of_label && of_frame;
+    for (uint32_t label = 0; ok && label < interner_count(&profile->labels); label++)
+        ok = match_label(view, label, &of_label[label]);
+    for (uint32_t frame = 0; ok && frame < interner_count(&profile->frames); frame++)
+        ok = match_frame(view, frame, &of_frame[frame]);
+    struct matches any = {0};
+    for (uint32_t id = 0; ok && id < interner_count(&profile->tallies); id++) {
+        struct stack stack = profile_stack(profile, profile_tally(profile, id)->stack);
+        struct matches found = of_label[profile_tally(profile, id)->label];
+        for (size_t i = 0; i < stack.depth; i++)
+            add_matches(&found, of_frame[stack.frames[i]]);
+        view->is_left_out[id] = found.excluded || (!found.included && options->include.count > 0);
+        add_matches(&any, found);
+    }
+    free(of_label);
+    free(of_frame);
+    view_show_event(view, view->event);
+    if (ok && warns) {
+        warn_of_unmatched(view, "include", &options->include, any.included);
+        warn_of_unmatched(view, "exclude", &options->exclude, any.excluded);
+    }
+    return ok;
+}
