@@ -7,6 +7,7 @@
 #include "agent/commands.h"
 #include "agent/inheritance.h"
 #include "agent/schedule.h"
+#include "agent/sudden_end.h"
 #include "base/log.h"
 
 /* The JVM's callbacks bring no pointer of ours, so this is where they find everything. */
@@ -22,6 +23,7 @@ static struct {
 void agent_load(JavaVM *vm) {
     pthread_mutex_init(&agent.lock, NULL);
     session_init(&agent.recording.session, vm, agent_vm_ending);
+    sudden_end_install(agent_vm_ending);
     agent.is_loaded = true;
 }
 
@@ -29,8 +31,10 @@ bool agent_is_loaded(void) {
     return agent.is_loaded;
 }
 
-/* Whatever was done under the lock may have changed when the timer is due. */
+/* Whatever was done under the lock may have changed when the timer is due, and whether there is a profile to lose. */
 static void unlock(void) {
+    enum recording_state state = agent.recording.state;
+    sudden_end_watch(!agent.vm_is_ending && (state == RECORDING_RUNNING || state == RECORDING_UNSAVED));
     schedule_set(&agent.schedule, recording_next_due(&agent.recording));
     pthread_mutex_unlock(&agent.lock);
 }
@@ -128,8 +132,8 @@ static bool perform_at_launch(struct options *options, struct buffer *answer, st
     return true;
 }
 
-bool agent_launch(const char *options, struct error *error) {
-    return execute(options, perform_at_launch, (struct reply){0}, error);
+bool agent_launch(const char *options, bool caller_shows_error, struct error *error) {
+    return execute(options, perform_at_launch, (struct reply){.caller_shows_error = caller_shows_error}, error);
 }
 
 void agent_vm_started(void) {

@@ -23,7 +23,7 @@ struct reply {
 bool agent_execute(const char *options, struct reply reply, struct error *error);
 
 /* In Agent_OnLoad: checks all that can be checked, and keeps a `start` for agent_vm_started. */
-bool agent_launch(const char *options, struct error *error);
+bool agent_launch(const char *options, bool caller_shows_error, struct error *error);
 void agent_vm_started(void);
 
 /* Writes what is unwritten. Later commands are refused. */

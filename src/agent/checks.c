@@ -41,6 +41,9 @@ static bool check_file(const struct options *options, const struct files *files,
 }
 
 bool check_start(struct options *options, const struct files *files, bool at_launch, struct error *error) {
+    if (options->has_bare_minutes)
+        log_warn("the interval is in minutes: async-profiler reads m as milliseconds, which here are ms");
+    options->has_bare_minutes = false; /* a start at launch is checked twice */
     struct name_filter *filter;
     if (!check_loop(options, error) || !name_filter_new(&options->filter, &filter, error))
         return false;
@@ -63,6 +66,8 @@ static bool check_redaction(const struct options *options, const struct options 
 }
 
 bool check_resume(struct options *options, const struct options *last, struct error *error) {
+    if (options->recompile && !last->recompile)
+        log_warn("recompile is for start, and changes nothing here");
     if (!check_redaction(options, last, error) || !options_resume(options, last, error))
         return false;
     if (options->events.main != last->events.main ||

@@ -89,7 +89,11 @@ bool dump_recording(struct recording *recording, struct options *options, struct
     LOCAL_BUFFER(path);
     if (!answers && !choose_path(recording, options, names_file, &path, error))
         return false;
-    return write_to(recording, options, buffer_string(&path), answer, error);
+    if (!write_to(recording, options, buffer_string(&path), answer, error))
+        return false;
+    if (recording->state == RECORDING_RUNNING)
+        recording_log_cautions(recording);
+    return true;
 }
 
 void dump_at_end(struct recording *recording) {

@@ -1,12 +1,21 @@
 /* Where the JVM calls the agent: -agentpath, attach, and the start and end of its life. */
+#include <linux/memfd.h>
 #include <poll.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "agent/agent.h"
 #include "agent/reply_file.h"
+#include "agent/xrun.h"
+#include "base/file.h"
 #include "base/log.h"
+#include "base/version.h"
+#include "jvm/debug_detail.h"
 #include "jvm/jvmti_env.h"
-#include "jvm/vm_scopes.h"
 #include "jvm/vm_structs.h"
+
+#define NOT_HOTSPOT "this JVM is not a HotSpot with JVMTI"
 
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread) {
     (void)jvmti, (void)jni, (void)thread;
@@ -34,32 +43,57 @@ static bool open_jvmti(JavaVM *vm, bool at_launch) {
     return jvmti_env_open_all(vm, false) == JNI_OK;
 }
 
+static void mark_process(void) {
+    LOCAL_FD(fd) = (int)syscall(SYS_memfd_create, AGENT_MARK, MFD_CLOEXEC);
+    if (mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, fd, 0) == MAP_FAILED)
+        log_debug("cannot mark the JVM for the launcher: %m");
+}
+
 /* Each attach comes here again, with the same statics. */
 static bool load(JavaVM *vm, bool at_launch) {
-    if ((!agent_is_loaded() && !vm_structs_load(vm)) || !open_jvmti(vm, at_launch)) {
-        log_error("this JVM is not a HotSpot with JVMTI");
+    if ((!agent_is_loaded() && !vm_structs_load(vm)) || !open_jvmti(vm, at_launch))
         return false;
-    }
     if (agent_is_loaded())
         return true;
-    vm_scopes_request_detail();
+    debug_detail_request(at_launch);
+    mark_process();
     agent_load(vm);
     jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init, .VMDeath = on_vm_death};
     jvmti_listen(jvmti_env_of(JVMTI_FOR_AGENT), callbacks, JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH);
     return true;
 }
 
+static jint refuse_jvm(void) {
+    log_error(NOT_HOTSPOT);
+    return STATUS_UNSUPPORTED_JVM;
+}
+
+/* An error in Agent_OnLoad ends the JVM, and `tagent run` must not break its command. */
+static bool is_lenient(const char *text) {
+    for (struct text rest = text_of(text); rest.length > 0;)
+        if (text_equals(text_trim(text_cut(&rest, ',')), text_of("lenient")))
+            return true;
+    return false;
+}
+
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
     (void)reserved;
-    struct error error;
-    if (!load(vm, true))
-        return STATUS_UNSUPPORTED_JVM;
-    return agent_launch(options ? options : "", &error) ? STATUS_OK : (jint)error.status;
+    const char *text = options ? options : "";
+    struct error error = {STATUS_UNSUPPORTED_JVM, NOT_HOTSPOT};
+    bool is_loaded = load(vm, true);
+    if (is_loaded)
+        xrun_restore_path();
+    if (is_loaded && agent_launch(text, is_lenient(text), &error))
+        return STATUS_OK;
+    if (!is_lenient(text))
+        return is_loaded ? (jint)error.status : refuse_jvm();
+    log_warn("%s, so this JVM is not profiled", error.message);
+    return STATUS_OK;
 }
 
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved) {
     (void)reserved;
     if (!load(vm, false))
-        return STATUS_UNSUPPORTED_JVM;
+        return refuse_jvm();
     return reply_file_execute(options ? options : "");
 }

@@ -1,6 +1,5 @@
 #include "agent/recording.h"
 
-#include <inttypes.h>
 #include <unistd.h>
 
 #include "agent/checks.h"
@@ -8,6 +7,7 @@
 #include "base/log.h"
 #include "output/destination.h"
 #include "output/output.h"
+#include "profile/cautions.h"
 
 static bool streams(const struct options *options) {
     return options_format(options) == FORMAT_JFR;
@@ -87,12 +87,10 @@ bool recording_start(struct recording *recording, struct options *options, struc
     return true;
 }
 
-static void report_losses(void) {
-    uint64_t values[COUNTER_COUNT];
-    counters_read(values);
-    for (int i = 0; i < COUNTER_COUNT; i++)
-        if (counter_info[i].is_loss && values[i] > 0)
-            log_warn("%" PRIu64 " %s (%s)", values[i], counter_info[i].meaning, counter_info[i].name);
+void recording_log_cautions(const struct recording *recording) {
+    struct profile_info whole = {.events = recording->session.events_held};
+    counters_read(whole.counters);
+    cautions_log(&whole, recording->state != RECORDING_RUNNING);
 }
 
 bool recording_stop(struct recording *recording, struct error *error) {
@@ -100,7 +98,7 @@ bool recording_stop(struct recording *recording, struct error *error) {
         return true;
     bool is_complete = session_stop(&recording->session, error);
     recording->state = streams(recording->options) ? RECORDING_SAVED : RECORDING_UNSAVED;
-    report_losses();
+    recording_log_cautions(recording);
     rotation_end(&recording->rotation, recording->options);
     if (is_complete && streams(recording->options))
         log_info("wrote %s", recording->files.current.bytes);

@@ -28,6 +28,9 @@ bool recording_start(struct recording *recording, struct options *options, struc
 /* Stops sampling, if it runs. False if the stream is incomplete; sampling has stopped all the same. */
 bool recording_stop(struct recording *recording, struct error *error);
 
+/* Of the whole recording so far. Losses are told once it has stopped. */
+void recording_log_cautions(const struct recording *recording);
+
 /* When `timeout` or `loop` is due next, or NEVER. */
 int64_t recording_next_due(const struct recording *recording);
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "agent/exit_hook.h"
+#include "agent/recompile.h"
 #include "agent/scopes.h"
 #include "jvm/jvm_info.h"
 #include "threads/os_thread.h"
@@ -163,6 +164,8 @@ static bool start_job(JNIEnv *jni, void *context, struct error *error) {
     struct session *session = start->session;
     if (!session->is_loaded && !load(session, jni, error))
         return false;
+    if (start->options->recompile && !start->resumes)
+        recompile_hot_code(jni, start->options);
     bool keeps_profile = start->resumes && !start->path;
     struct profile *into = keeps_profile ? session->profile : new_profile(start->options, error);
     if (!into)
@@ -215,6 +218,7 @@ bool session_stop(struct session *session, struct error *error) {
 
 static bool flush_job(JNIEnv *jni, void *context, struct error *error) {
     struct session *session = context;
+    events_flush(&session->events);
     catch_up(session, jni);
     return streaming_flush(&session->streaming, session->profile, error);
 }
@@ -227,6 +231,7 @@ bool session_flush(struct session *session, struct error *error) {
 static bool copy_job(JNIEnv *jni, void *context, struct error *error) {
     struct step *copy = context;
     struct session *session = copy->session;
+    events_flush(&session->events);
     if (session->streaming.open)
         renew_streamed_profile(session, jni);
     const struct stream_file *file = &session->streaming.current;
@@ -281,6 +286,7 @@ static bool rotate_job(JNIEnv *jni, void *context, struct error *error) {
     struct profile *next = new_profile(session->options, error);
     if (!next)
         return false;
+    events_flush(&session->events);
     catch_up(session, jni);
     next->info = session->profile->info;
     next->info.start = next->info.end = clock_now();

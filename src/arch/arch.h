@@ -20,6 +20,9 @@ struct java_frame arch_caller_of_frameless(const ucontext_t *context);
 /* Whether the signal found the thread asleep in a system call. */
 bool arch_was_in_system_call(const ucontext_t *context);
 
+/* Whether the signal came as a system call returned by itself. It may have waited for that call. */
+bool arch_has_left_system_call(const ucontext_t *context);
+
 /* HotSpot's frames and generated code */
 
 struct frame_slots arch_frame_slots(int java_version);

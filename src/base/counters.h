@@ -11,7 +11,7 @@
  */
 #define COUNTER_TABLE(X)                                                                                               \
     X(SIGNALS, "signals", false, "signals handled")                                                                    \
-    X(REPEATS, "repeats", false, "wall samples of idle threads, taken without a signal")                               \
+    X(REPEATS, "repeats", false, "samples taken without a signal: of idle threads, and of a task's last CPU time")     \
     X(SAMPLES, "samples", false, "samples recorded")                                                                   \
     X(DROPPED_RING_FULL, "dropped_ring_full", true, "samples dropped because the collector fell behind")               \
     X(DROPPED_NO_MEMORY, "dropped_no_memory", true, "samples dropped for lack of memory")                              \
@@ -34,7 +34,14 @@
     X(HANDLER_NS, "handler_ns", false, "time spent in the signal handler")                                             \
     X(COLLECTOR_NS, "collector_ns", false, "CPU time of the collector thread")                                         \
     X(SAMPLES_STRAY, "samples_stray", false, "itimer samples of an unknown thread that was blocking the signal")       \
-    X(PAUSED_NS, "paused_ns", false, "time between the profile's start and end in which nothing was recorded")
+    X(PAUSED_NS, "paused_ns", false, "time between the profile's start and end in which nothing was recorded")         \
+    X(CPU_USED_NS, "cpu_used_ns", false, "CPU time of the process while a CPU event was recorded")                     \
+    X(CPU_SAMPLED_NS, "cpu_sampled_ns", false, "CPU time that the samples of that event stand for")                    \
+    X(SAMPLES_COARSE, "samples_coarse", false, "samples in code that was compiled without full debug information")     \
+    X(WALL_TICKS, "wall_ticks", false, "intervals of the wall clock")                                                  \
+    X(WALL_TICKS_LATE, "wall_ticks_late", false, "those that were sampled together with a later one")                  \
+    X(STACKS_UNSIGNALLED, "stacks_unsignalled", true,                                                                  \
+      "wall samples without a stack because other code took the signal over")
 
 enum counter {
 #define X(id, name, is_loss, meaning) COUNTER_##id,

@@ -33,6 +33,8 @@ int event_set_count(const struct event_set *set) {
 }
 
 const struct event_variant *event_variant_named(struct text name, enum event *event) {
+    if (name.length == strlen("cpu-clock") && strncasecmp(name.bytes, "cpu-clock", name.length) == 0)
+        name = text_of("cpu"); /* perf's word for it */
     for (*event = 0; *event < EVENT_COUNT; ++*event)
         for (const struct event_variant *variant = event_types[*event].variants; variant->name; variant++)
             if (strlen(variant->name) == name.length && strncasecmp(variant->name, name.bytes, name.length) == 0)

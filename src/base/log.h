@@ -20,6 +20,9 @@ void log_write(enum log_level level, const char *format, ...) __attribute__((for
 #define log_warn(...) log_write(LOG_WARN, __VA_ARGS__)
 #define log_error(...) log_write(LOG_ERROR, __VA_ARGS__)
 
+/* For the launcher, before any message. In a JVM a line that nobody reads is dropped after a second. */
+void log_wait_for_reader(void);
+
 struct log_target {
     int fd;
     enum log_level level;

@@ -21,7 +21,7 @@ bool client_open(struct client *client, int pid, const char *libpath, struct err
         return false;
     if (attach_await_jvm(&client->process, &client->facts, error) &&
         workspace_open(&client->workspace, &client->process, "/tmp", error)) {
-        /* A copy under another file name shows by its thread. */
+        /* An older agent has no mark, but under another file name it shows by its thread. */
         client->facts.has_tagent = client->facts.has_tagent || process_has_thread(&client->process, "tagent-collect");
         return true;
     }

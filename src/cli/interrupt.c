@@ -21,6 +21,17 @@ void interrupt_catch(void) {
     signal(SIGPIPE, SIG_IGN);
 }
 
+static void do_nothing(int signal) {
+    (void)signal;
+}
+
+/* A handler, because the command of `run` would inherit an ignored signal. */
+void interrupt_survive_size_limit(void) {
+    struct sigaction inherited;
+    if (sigaction(SIGXFSZ, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+        sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART}, NULL);
+}
+
 int interrupt_count(void) {
     return count;
 }

@@ -9,3 +9,6 @@ int interrupt_count(void);
 
 /* An interrupt ends the sleep early. */
 void interrupt_sleep(int64_t ns);
+
+/* A write past `ulimit -f` then fails with an error, instead of killing the launcher. */
+void interrupt_survive_size_limit(void);

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/file.h"
+#include "base/version.h"
 
 static bool starts_with(const char *string, const char *prefix) {
     return text_starts_with(text_of(string), prefix);
@@ -30,7 +31,8 @@ static bool read_mappings(const struct process *process, struct jvm_facts *facts
             continue;
         facts->has_libjvm |= starts_with(name, "/libjvm.so");
         facts->is_openj9 |= starts_with(name, "/libj9vm");
-        facts->has_tagent |= strstr(name, "tagent") && strstr(line, " r-xp ");
+        facts->has_tagent |=
+            (strstr(name, "tagent") && strstr(line, " r-xp ")) || starts_with(name, "/memfd:" AGENT_MARK);
         char *perf_path = strstr(line, "/tmp/hsperfdata_");
         if (perf_path)
             read_perf_data(process, perf_path, perf_data);

@@ -7,7 +7,7 @@
 struct jvm_facts {
     bool has_libjvm;
     bool is_openj9;
-    bool has_tagent;  /* going by the names of its libraries */
+    bool has_tagent;  /* going by the names of its mappings */
     bool has_started; /* its own thread now answers SIGQUIT, if the process catches that */
     bool attach_disabled;
     char main[256]; /* the main class or jar; printable, and empty when not known */

@@ -5,7 +5,9 @@
 #include "base/log.h"
 #include "base/version.h"
 #include "cli/actions.h"
+#include "cli/command.h"
 #include "cli/interrupt.h"
+#include "cli/janitor.h"
 #include "cli/sink.h"
 
 EMBED_FILE(usage, "src/cli/usage.txt");
@@ -18,12 +20,22 @@ static bool print_help(const struct request *request, struct error *error) {
     return sink_print(text_of_buffer(&text), error);
 }
 
+/* A temporary recording would go on until its timeout, and then fail to write into the folder. */
+static void tidy_after_kill(void *context) {
+    struct client *client = context;
+    struct error error;
+    if (jvm_facts_read(&client->process, &client->facts) && client->facts.has_tagent)
+        command_stop_temporary(client, &error);
+    client_close(client);
+}
+
 static bool act_on_jvm(const struct request *request, struct error *error) {
     int pid;
     struct client client;
     interrupt_catch();
     if (!jvm_find(request->operands[0], &pid, error) || !client_open(&client, pid, request->libpath, error))
         return false;
+    struct janitor janitor = janitor_hire(tidy_after_kill, &client);
     bool ok;
     if (request->verb == VERB_COLLECT)
         ok = action_collect(&client, request, error);
@@ -32,6 +44,7 @@ static bool act_on_jvm(const struct request *request, struct error *error) {
     else
         ok = action_control(&client, request, error);
     client_close(&client);
+    janitor_dismiss(janitor);
     return ok;
 }
 
@@ -52,6 +65,8 @@ int main(int argc, char **argv) {
     struct request request;
     struct error error;
     int exit_status = 0;
+    log_wait_for_reader();
+    interrupt_survive_size_limit();
     if (!request_parse(&request, argc, argv, &error) || !act(&request, &exit_status, &error)) {
         log_error("%s", error.message);
         exit_status = exit_status ? exit_status : (int)error.status;

@@ -5,7 +5,9 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/text.h"
+#include "options/foreign.h"
 #include "options/table.h"
 #include "options/value.h"
 
@@ -18,9 +20,10 @@ static const struct {
     char letter;
     const char *name;
 } short_flags[] = {
-    {'d', "duration"}, {'e', "event"},   {'i', "interval"}, {'j', "jstackdepth"}, {'f', "file"},    {'o', "output"},
-    {'t', "threads"},  {'s', "simple"},  {'n', "norm"},     {'g', "sig"},         {'a', "ann"},     {'l', "lib"},
-    {'I', "include"},  {'X', "exclude"}, {'L', "loglevel"}, {'q', "quiet"},       {'v', "version"}, {'h', "help"},
+    {'d', "duration"}, {'e', "event"},   {'i', "interval"}, {'j', "jstackdepth"}, {'f', "file"},
+    {'o', "output"},   {'t', "threads"}, {'s', "simple"},   {'n', "norm"},        {'g', "sig"},
+    {'a', "ann"},      {'l', "lib"},     {'I', "include"},  {'X', "exclude"},     {'L', "loglevel"},
+    {'q', "quiet"},    {'v', "version"}, {'h', "help"},     {'F', "features"},
 };
 
 static const struct option_row duration_row = {"duration", OPTION_DURATION, .min = NS_PER_MS,
@@ -66,6 +69,9 @@ static bool takes_value(const char *name) {
     const struct option_row *row = option_row_named(name);
     if (row)
         return row->placeholder && (!row->bare || row->kind == OPTION_INTERVAL); /* as asprof's --wall has */
+    const struct foreign_option *foreign = foreign_option_named(name);
+    if (foreign)
+        return foreign->takes_value;
     return text_is_among(name, " duration refresh output libpath ");
 }
 
@@ -106,11 +112,16 @@ static bool add_agent_option(struct parser *parser, const char *name, const char
         return add_path(parser->paths, name, strcmp(value, "-") == 0 ? "/dev/stdout" : value, error);
     if (value && is(name, "rules"))
         return add_path(parser->paths, name, value, error);
+    if (value && is(name, "log") && text_is_among(value, " trace debug info warn error none "))
+        log_warn("--log names a file here, so messages go to ./%s; -L %s sets the level, as asprof's --log does", value,
+                 value);
     if (value && is(name, "log") && strcmp(value, "stderr") != 0)
         return add_path(&request->messages, name, value, error);
     const struct option_row *row = option_row_named(name);
     if (text_is_among(name, " reply watch lenient ") || (row && row->section == SECTION_COMMANDS))
         return error_set(error, STATUS_BAD_OPTION, "--%s is no flag; see tagent --help", name);
+    if (!row && foreign_option_named(name))
+        return foreign_check(name, error);
     /* An unknown one goes on to the option parser, which suggests the nearest. */
     struct buffer *out = &request->output;
     if (row && row->section == SECTION_RECORDING)
@@ -124,15 +135,18 @@ static bool add_agent_option(struct parser *parser, const char *name, const char
     return true;
 }
 
-/* As in `-o summary,flat=10`. */
+/* As in `-o summary,flat=10` and `-o collapsed,total`. */
 static bool add_formats(struct parser *parser, char *list, struct error *error) {
     for (char *value; (value = strsep(&list, ","));) {
         char *name = text_trim_in_place(strsep(&value, "="));
         const struct option_row *row = option_row_named(is(name, "html") ? "flamegraph" : name);
-        if (!row || row->section != SECTION_FORMATS)
+        if (!foreign_check(name, error))
+            return false;
+        bool is_style = row && row->section == SECTION_OUTPUT && row->kind == OPTION_FLAG;
+        if (!row || (row->section != SECTION_FORMATS && !is_style))
             return error_set(error, STATUS_BAD_OPTION,
                              "-o %.100s: choose from summary, flat, traces, collapsed, flamegraph, firefox, jfr", name);
-        if (!add_agent_option(parser, row->name, value, error))
+        if (!add_agent_option(parser, is_style ? name : row->name, value, error))
             return false;
     }
     return true;
@@ -142,6 +156,10 @@ static bool add_formats(struct parser *parser, char *list, struct error *error) 
 static bool add_flag(struct parser *parser, const char *name, char *value, struct error *error) {
     if (is(name, "help") || is(name, "version"))
         return set_verb(parser, name);
+    if (is(name, "archiving")) {
+        parser->request->archiving = true;
+        return true;
+    }
     if (!takes_value(name))
         return add_agent_option(parser, name, value, error);
     if (!value && !*parser->next)
@@ -205,9 +223,8 @@ static bool read_arguments(struct parser *parser, struct error *error) {
 
 static bool refuse_second_operand(const struct request *request, struct error *error) {
     const char *first = request->operands[0];
-    for (const char *const *known = unsupported_options; *known; known++)
-        if (is(first, *known))
-            return error_set(error, STATUS_BAD_OPTION, "asprof's '%s' is unsupported in tagent", *known);
+    if (!foreign_check(first, error))
+        return false;
     return error_set(error, STATUS_BAD_OPTION, "expected an action and one JVM, but got '%.200s' and '%.200s'%s", first,
                      request->operands[1],
                      request->options.format == FORMAT_SUMMARY ? "; a list's length is written as in -o flat=5" : "");
@@ -225,6 +242,8 @@ static bool check_combination(struct request *request, struct error *error) {
                          verb == VERB_START || verb == VERB_RUN ? " or --loop; --timeout sets an end there" : "");
     if (request->refresh && verb != VERB_TOP)
         return error_set(error, STATUS_BAD_OPTION, "--refresh is only for top");
+    if (request->archiving && verb != VERB_RUN)
+        return error_set(error, STATUS_BAD_OPTION, "--archiving is only for run");
     if (verb == VERB_RUN && request->operand_count == 0)
         return error_set(error, STATUS_BAD_OPTION, "run needs a command, as in: tagent run -- java App");
     if (verb == VERB_REPORT && request->operand_count == 0)

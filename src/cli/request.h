@@ -36,6 +36,7 @@ struct request {
     int64_t duration; /* 0 when not given */
     int64_t refresh;
     const char *libpath;
+    bool archiving;
     char **operands; /* ends with NULL */
     int operand_count;
 };

@@ -6,46 +6,21 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "cli/actions.h"
 #include "cli/child.h"
 #include "cli/command.h"
+#include "cli/injection.h"
 #include "cli/inputs.h"
 #include "cli/interrupt.h"
-#include "cli/library.h"
+#include "cli/janitor.h"
 #include "cli/sink.h"
 #include "output/destination.h"
 #include "output/output.h"
 
 #define LARGEST_JFR ((size_t)4 << 30)
-
-/* The JVM splits the variable at white space, except between quotes. It has no escapes. */
-static void append_quoted(struct buffer *out, const char *argument) {
-    for (const char *at = argument; *at; at++) {
-        if (!strchr(" \t\n\v\f\r\"'", *at))
-            buffer_append_byte(out, *at);
-        else
-            buffer_printf(out, *at == '"' ? "'%c'" : "\"%c\"", *at);
-    }
-}
-
-static bool export_agent(const struct buffer *options, struct error *error) {
-    char library[PATH_MAX];
-    if (!library_find(library, error))
-        return false;
-    if (strchr(library, '='))
-        return error_set(error, STATUS_BAD_FILE, "a JVM cannot load an agent whose path has '=': %.800s", library);
-    const char *inherited = getenv("JAVA_TOOL_OPTIONS");
-    LOCAL_BUFFER(value);
-    buffer_printf(&value, "%s%s-agentpath:", inherited ? inherited : "", inherited ? " " : "");
-    append_quoted(&value, library);
-    buffer_append_byte(&value, '=');
-    append_quoted(&value, buffer_string(options));
-    if (options->failed || value.failed || setenv("JAVA_TOOL_OPTIONS", value.bytes, 1) != 0)
-        return error_no_memory(error);
-    return true;
-}
 
 /* For a JVM's own file all options for output, and for a temporary one those that keep names out of it. */
 static void append_naming(struct buffer *out, const struct request *request, bool is_temporary) {
@@ -67,28 +42,47 @@ static bool run_with_agent(const struct request *request, const struct workspace
         command_append_file(&options, workspace->path, "%p-%t.jfr");
     else
         request_append_option(&options, "file", request->options.file);
-    if (!export_agent(&options, error))
+    if (!injection_export(request, &options, error))
         return false;
     return child_run(request->operands, result, error);
 }
 
-static bool environment_has(const struct process *process, const char *folder) {
+static bool uses_workspace(int pid, const struct workspace *workspace) {
+    struct process process;
+    struct error error;
+    if (!process_open(&process, pid, &error))
+        return false;
     LOCAL_BUFFER(environment);
-    process_read_entry(process, "environ", &environment);
+    process_read_entry(&process, "environ", &environment);
+    process_close(&process);
+    const char *folder = strrchr(workspace->path, '/');
     return memmem(buffer_string(&environment), environment.length, folder, strlen(folder)) != NULL;
+}
+
+static bool anyone_uses(const struct workspace *workspace) {
+    glob_t processes;
+    bool is_used = false;
+    if (glob("/proc/[0-9]*", GLOB_NOSORT, NULL, &processes) != 0)
+        return false;
+    for (size_t i = 0; i < processes.gl_pathc && !is_used; i++)
+        is_used = uses_workspace((int)strtol(processes.gl_pathv[i] + strlen("/proc/"), NULL, 10), workspace);
+    globfree(&processes);
+    return is_used;
+}
+
+/* The command goes on without the launcher, and its JVMs still write there. */
+static void tidy_after_kill(void *workspace) {
+    for (int64_t pause = 100 * NS_PER_MS; anyone_uses(workspace); pause = MIN(2 * pause, 10 * NS_PER_S))
+        interrupt_sleep(pause);
+    workspace_close(workspace, false);
 }
 
 /* A daemon, such as Gradle's, would otherwise record for ever. The file's name begins with its pid. */
 static void stop_survivor(const char *file, const struct workspace *workspace) {
     int pid = (int)strtol(strrchr(file, '/') + 1, NULL, 10);
-    struct process process;
+    if (!uses_workspace(pid, workspace))
+        return;
     struct error error;
-    if (!process_open(&process, pid, &error))
-        return;
-    bool is_ours = environment_has(&process, strrchr(workspace->path, '/'));
-    process_close(&process);
-    if (!is_ours)
-        return;
     struct client client;
     bool stopped = client_open(&client, pid, NULL, &error);
     if (stopped) {
@@ -144,15 +138,17 @@ static bool run_and_merge(const struct request *request, const struct process *s
     struct workspace workspace;
     if (!workspace_open(&workspace, self, tmp && *tmp == '/' ? tmp : "/tmp", error))
         return false;
+    struct janitor janitor = janitor_hire(tidy_after_kill, &workspace);
     bool ran = run_with_agent(request, &workspace, result, error);
     interrupt_catch();
     bool ok = ran && gather(request, &workspace, result->left_processes, error);
-    /* Survivors still have the folder in their environment, and a JVM that they start would fail without it. */
+    /* Survivors still have the folder in their environment, and a JVM that they start would complain without it. */
     bool keep = ran && (!ok || result->left_processes);
     if (keep)
         log_info("%s is kept %s", workspace.path,
                  ok ? "for processes that outlive the command" : "with the recordings");
     workspace_close(&workspace, keep);
+    janitor_dismiss(janitor);
     return ok;
 }
 

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "output/destination.h"
 #include "output/output.h"
+#include "profile/cautions.h"
 
 bool sink_is_stdout(const struct request *request) {
     return !request->options.file || strcmp(request->options.file, "/dev/stdout") == 0;
@@ -67,5 +68,7 @@ bool sink_write_profile(const struct request *request, struct profile *profile, 
     LOCAL_BUFFER(content);
     if (!output_render(profile, &options, &content, error))
         return false;
+    if (request->verb == VERB_REPORT && options_format(&options) == FORMAT_COLLAPSED) /* it has no place for them */
+        cautions_log(&profile->info, true);
     return sink_write(request, profile->info.pid ? profile->info.pid : getpid(), text_of_buffer(&content), error);
 }

@@ -25,6 +25,7 @@ struct collector {
     int64_t next_second;
     int64_t last_sample;
     int64_t cpu_counted; /* of this thread */
+    int64_t process_cpu_counted;
 };
 
 bool collector_load(JNIEnv *jni, struct error *error) {
@@ -74,7 +75,7 @@ static bool drain(struct collector *collector, JNIEnv *jni) {
         if (record->name == RECORD_NAME_IDLE)
             look_ahead(record);
         struct sample sample;
-        if (sample_builder_add(&collector->builder, jni, record, &sample))
+        if (sample_builder_add(&collector->builder, jni, record, &sample) && collector->listener.sample)
             collector->listener.sample(collector->listener.context, &sample);
         if (record->slot)
             record->slot->records_in_ring--;
@@ -100,6 +101,11 @@ static void update_info(struct collector *collector) {
     int64_t cpu = clock_read(CLOCK_THREAD_CPUTIME_ID);
     counter_add(COUNTER_COLLECTOR_NS, (uint64_t)(cpu - collector->cpu_counted));
     collector->cpu_counted = cpu;
+    if (collector->builder.options->events.of[EVENT_CPU].is_on) {
+        int64_t process_cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+        counter_add(COUNTER_CPU_USED_NS, (uint64_t)MAX(process_cpu - collector->process_cpu_counted, 0));
+        collector->process_cpu_counted = process_cpu;
+    }
     counters_read(profile->info.counters);
     profile->info.end = clock_now();
     if (collector->listener.wants_every_thread)
@@ -116,13 +122,15 @@ int64_t collector_work(struct collector *collector, JNIEnv *jni) {
     registry_reap(jni, now - REAP_DELAY, last_look, collector);
     if (listener->needs_native_threads)
         native_threads_discover(false);
-    listener->drained(listener->context, jni);
+    if (listener->drained)
+        listener->drained(listener->context, jni);
     if (now >= collector->next_second) {
         collector->next_second = now + NS_PER_S;
         java_threads_sweep(jni);
         native_threads_sweep();
         update_info(collector);
-        listener->each_second(listener->context);
+        if (listener->each_second)
+            listener->each_second(listener->context);
     }
     /* Behind a record whose thread has lost its processor, spinning would only keep that thread from it. */
     if (has_drained && ring_used(&sampler.ring) > sampler.ring.size / 16)
@@ -136,7 +144,7 @@ static bool allocate_parts(struct collector *collector, JNIEnv *jni, const struc
                            struct error *error) {
     if (!name_filter_new(&options->filter, &collector->filter, error))
         return false;
-    collector->resolver = stack_resolver_new(jni, options, error);
+    collector->resolver = stack_resolver_new(jni, options, collector->listener.hot_code, error);
     if (!collector->resolver)
         return false;
     return sampler_memory_allocate(error);
@@ -162,11 +170,11 @@ struct collector *collector_begin(JNIEnv *jni, const struct options *options, st
     struct collector *collector = allocate(sizeof *collector, error);
     if (!collector)
         return NULL;
+    collector->listener = listener;
     if (!allocate_parts(collector, jni, options, error)) {
         free_collector(collector);
         return NULL;
     }
-    collector->listener = listener;
     registry_keep_ended(true);
     java_threads_sweep(jni);
     registry_reap(jni, INT64_MAX, NULL, NULL);
@@ -179,6 +187,7 @@ struct collector *collector_begin(JNIEnv *jni, const struct options *options, st
 
     set_intervals(collector, &options->events);
     collector->cpu_counted = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    collector->process_cpu_counted = clock_read(CLOCK_PROCESS_CPUTIME_ID);
     collector->last_sample = clock_now();
     collector->next_second = collector->last_sample + NS_PER_S;
     sampler.on = true;

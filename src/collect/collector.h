@@ -6,12 +6,13 @@
 
 #include <jni.h>
 
+#include "collect/hot_code.h"
 #include "options/options.h"
 #include "profile/profile.h"
 
 struct collector;
 
-/* Who else hears of the recording. */
+/* Who else hears of the recording. Any of the functions may be NULL. */
 struct collector_listener {
     void *context;
     void (*sample)(void *context, const struct sample *sample);
@@ -19,6 +20,7 @@ struct collector_listener {
     void (*each_second)(void *context); /* profile->info is up to date */
     bool wants_every_thread;            /* also Java threads that were never sampled */
     bool needs_native_threads;          /* in the registry before their first sample */
+    struct hot_code *hot_code;          /* may be NULL */
 };
 
 /* Starts tracking threads. It must succeed once, before the first collector. */

@@ -169,6 +169,10 @@ static void name_java_thread(JNIEnv *jni, struct name_tracker *tracker, const st
         else
             name_platform_thread(jni, tracker, record);
         break;
+    case RECORD_NAME_LAST:
+        if (!tracker->differs_from_given) /* one that was observed may be long gone */
+            tracker->last_seen = MAX(tracker->last_seen, record->time);
+        break;
     case RECORD_NAME_UNREAD:
         name_platform_thread(jni, tracker, record);
         break;

@@ -147,6 +147,8 @@ static bool find_label_and_stack(struct sample_builder *builder, JNIEnv *jni, co
         return false;
     poller_name_sample(jni, tracker, record);
     sample->time = time_within_life(thread, record);
+    if (record->name == RECORD_NAME_LAST && tracker->differs_from_given)
+        sample->time = MAX(MIN(sample->time, tracker->last_seen), builder->profile->info.start);
     sample->key.label = find_label(builder, tracker, sample->time);
     sample->key.stack = find_stack(builder, jni, record, tracker);
     return true;
@@ -163,6 +165,8 @@ bool sample_builder_add(struct sample_builder *builder, JNIEnv *jni, const struc
     profile_add_sample(builder->profile, sample);
 
     counter_add(COUNTER_SAMPLES, 1);
+    if (record->event == EVENT_CPU)
+        counter_add(COUNTER_CPU_SAMPLED_NS, record->value);
     if (sample->key.stack == PROFILE_OVERFLOW)
         counter_add(COUNTER_STACKS_MEMLIMIT, 1);
     if (sample->key.label == PROFILE_OVERFLOW)

@@ -4,6 +4,7 @@
 #include "collect/java_frames.h"
 #include "collect/stack_comparison.h"
 #include "jvm/asgct.h"
+#include "jvm/debug_detail.h"
 #include "jvm/walker_layout.h"
 #include "native/unwinder.h"
 #include "signal/sampler.h"
@@ -15,6 +16,8 @@ struct stack_resolver {
     struct capture_setup setup;
     struct java_frames java;
     struct unwinder *unwinder;
+    struct hot_code *hot_code;
+    bool hides_native_frames;
     size_t capacity;      /* of a stack, without the marker at its root */
     uint32_t frame_ids[]; /* room for two stacks: the second is for comparing */
 };
@@ -22,7 +25,8 @@ struct stack_resolver {
 /* Facts about the JVM, learned once. The handler reads the layout. */
 static struct vm_layout layout;
 
-struct stack_resolver *stack_resolver_new(JNIEnv *jni, const struct options *options, struct error *error) {
+struct stack_resolver *stack_resolver_new(JNIEnv *jni, const struct options *options, struct hot_code *hot_code,
+                                          struct error *error) {
     if (!layout.is_loaded) {
         walker_layout_load(&layout.walker, &layout.lookup);
         vm_layout_load(&layout);
@@ -36,6 +40,8 @@ struct stack_resolver *stack_resolver_new(JNIEnv *jni, const struct options *opt
     if (!resolver)
         return NULL;
     resolver->unwinder = unwinder_new();
+    resolver->hot_code = hot_code;
+    resolver->hides_native_frames = options->cstack == CSTACK_NO;
     resolver->capacity = capacity;
     resolver->java.memory.layout = &layout;
     resolver->setup = (struct capture_setup){
@@ -58,15 +64,16 @@ static struct frame_list new_list(const struct stack_resolver *resolver, uint32_
     return (struct frame_list){.ids = ids, .capacity = resolver->capacity, .java_limit = resolver->setup.depth};
 }
 
-static struct unwind_result add_native_frames(struct unwinder *unwinder, struct frame_list *list,
+/* They are unwound even if they are hidden, since where they end tells whether the Java frames are right. */
+static struct unwind_result add_native_frames(const struct stack_resolver *resolver, struct frame_list *list,
                                               const struct raw_native_stack *native, size_t size,
                                               struct profile *profile) {
     uintptr_t pcs[MAX_NATIVE_DEPTH];
     struct unwind_result result =
-        unwinder_unwind(unwinder, (struct native_registers){native->pc, native->sp, native->fp}, true,
+        unwinder_unwind(resolver->unwinder, (struct native_registers){native->pc, native->sp, native->fp}, true,
                         (struct stack_copy){native->address, native + 1, size}, pcs, COUNT_OF(pcs));
-    for (size_t i = 0; i < result.depth; i++)
-        frame_list_add(list, unwinder_frame(unwinder, pcs[i], profile));
+    for (size_t i = 0; i < result.depth && !resolver->hides_native_frames; i++)
+        frame_list_add(list, unwinder_frame(resolver->unwinder, pcs[i], profile));
     return result;
 }
 
@@ -106,6 +113,15 @@ static void compare_with_asgct(struct stack_resolver *resolver, const struct fra
                                (struct stack){reference.ids, reference.count});
 }
 
+/* For a thread that was running Java code. At a call, debug information is always exact. */
+static void note_running_code(struct stack_resolver *resolver, const struct raw_frame *top) {
+    bool is_coarse = top->kind == RAW_COMPILED && debug_detail_is_coarse(top->detail);
+    if (is_coarse)
+        counter_add(COUNTER_SAMPLES_COARSE, 1);
+    if (resolver->hot_code)
+        hot_code_note(resolver->hot_code, &resolver->java.memory, top, is_coarse);
+}
+
 uint32_t stack_resolver_resolve(struct stack_resolver *resolver, JNIEnv *jni, const void *raw, size_t size,
                                 struct profile *profile) {
     bool walks = resolver->setup.walks;
@@ -119,13 +135,15 @@ uint32_t stack_resolver_resolve(struct stack_resolver *resolver, JNIEnv *jni, co
 
     struct unwind_result native = {.end = UNWIND_LEFT_LIBRARIES};
     if ((const char *)copy < (const char *)raw + size)
-        native = add_native_frames(resolver->unwinder, &list, copy, stack.native_size, profile);
+        native = add_native_frames(resolver, &list, copy, stack.native_size, profile);
+    else if (stack.frame_count > 0)
+        note_running_code(resolver, frames);
     if (stack.native_end_guessed && refutes_guess(native, copy->address + stack.native_size)) {
         stack.frame_count = 0;
         stack.outcome = WALK_NO_CALLER;
     }
     bool has_java_frames = walks ? stack.frame_count > 0 : stack.asgct_count > 0;
-    if (has_java_frames && native.end != UNWIND_LEFT_LIBRARIES)
+    if (has_java_frames && native.end != UNWIND_LEFT_LIBRARIES && !resolver->hides_native_frames)
         frame_list_add_gap(&list, profile, MARKER_UNKNOWN_NATIVE);
     if (walks)
         java_frames_add(&resolver->java, &list, sample, frames, stack.frame_count);
@@ -145,6 +163,8 @@ uint32_t stack_resolver_resolve(struct stack_resolver *resolver, JNIEnv *jni, co
         list.ids[list.count++] = profile_add_marker(profile, failure_marker(&stack, walks));
         counter_add(COUNTER_WALKS_FAILED, 1);
     }
+    if (list.count == 0)
+        frame_list_add(&list, profile_add_marker(profile, MARKER_NO_FRAMES));
     if (list.has_gap)
         counter_add(COUNTER_WALKS_WITH_GAPS, 1);
     return profile_add_stack(profile, list.ids, list.count);

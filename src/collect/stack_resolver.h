@@ -3,13 +3,15 @@
 
 #include <jni.h>
 
+#include "collect/hot_code.h"
 #include "options/options.h"
 #include "profile/profile.h"
 
 struct stack_resolver;
 
 /* Before the timers start, in the live phase: applies `walker` and `jstackdepth` to the handler. NULL on failure. */
-struct stack_resolver *stack_resolver_new(JNIEnv *jni, const struct options *options, struct error *error);
+struct stack_resolver *stack_resolver_new(JNIEnv *jni, const struct options *options, struct hot_code *hot_code,
+                                          struct error *error);
 
 /* `raw` is 8-byte aligned. A failed walk gives a stack with a marker, and is counted. */
 uint32_t stack_resolver_resolve(struct stack_resolver *resolver, JNIEnv *jni, const void *raw, size_t size,

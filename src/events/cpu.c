@@ -7,6 +7,8 @@
 #include "events/source.h"
 #include "signal/sampler.h"
 
+#define ADVICE "event=ctimer,signal=40"
+
 struct cpu_state {
     const struct cpu_timer *timer;
     struct timer_setup setup;
@@ -21,12 +23,12 @@ static const struct cpu_timer *timer_of(const struct options *options) {
 }
 
 static int signal_of(const struct options *options) {
-    return options->signal ? (int)options->signal : SIGPROF;
+    return options->signal.cpu ? (int)options->signal.cpu : SIGPROF;
 }
 
 /* Without the right to see the kernel, perf misses system time. That is worth it only where ctimer is too coarse. */
-static void fit_perf(struct event_setting *setting) {
-    int refusal = perf_refusal(true);
+static void fit_perf(struct event_setting *setting, bool wants_kernel) {
+    int refusal = perf_refusal(wants_kernel);
     if (refusal == 0)
         return;
     if (setting->interval < clock_kernel_tick() && perf_refusal(false) == 0) {
@@ -44,11 +46,15 @@ static bool check(struct options *options, struct error *error) {
     if (timer == &itimer_timer && signal_of(options) != SIGPROF)
         return error_set(error, STATUS_BAD_OPTION,
                          "event=itimer can only use SIGPROF: add event=ctimer to choose a signal");
-    if (!signal_check(signal_of(options), timer == &ctimer_timer, error))
+    if (!signal_check(signal_of(options), timer == &ctimer_timer, ADVICE, error))
         return false;
     struct event_setting *setting = &options->events.of[EVENT_CPU];
     if (timer == &perf_timer)
-        fit_perf(setting);
+        fit_perf(setting, !options->alluser);
+    if (options->alluser && timer_of(options) != &perf_timer) {
+        log_warn("alluser needs event=cpu and perf, so the time in the kernel is sampled too");
+        options->alluser = false;
+    }
     if (timer == &itimer_timer && setting->interval < clock_kernel_tick()) {
         setting->interval = clock_kernel_tick();
         log_warn("itimer ticks with the kernel, so the interval is %d us; event=cpu goes down to 100us",
@@ -64,8 +70,10 @@ static bool needs_native_threads(const struct options *options) {
 static bool start(void *state, const struct options *options, struct error *error) {
     struct cpu_state *cpu = state;
     cpu->timer = timer_of(options);
-    cpu->setup = (struct timer_setup){.signal = signal_of(options), .interval = options->events.of[EVENT_CPU].interval};
-    if (!signal_take(&cpu->signal, cpu->setup.signal, &cpu_trigger, error))
+    cpu->setup = (struct timer_setup){.signal = signal_of(options),
+                                      .interval = options->events.of[EVENT_CPU].interval,
+                                      .sees_kernel = !options->alluser};
+    if (!signal_take(&cpu->signal, cpu->setup.signal, &cpu_trigger, ADVICE, error))
         return false;
     if (cpu->timer->start(&cpu->setup, error))
         return true;
@@ -80,6 +88,12 @@ static void each_second(void *state) {
     signal_watch(&cpu->signal);
 }
 
+static void flush(void *state) {
+    struct cpu_state *cpu = state;
+    if (cpu->timer->flush)
+        cpu->timer->flush();
+}
+
 static void stop(void *state) {
     struct cpu_state *cpu = state;
     cpu->timer->stop();
@@ -87,4 +101,4 @@ static void stop(void *state) {
 }
 
 const struct event_source cpu_source = {
-    sizeof(struct cpu_state), check, needs_native_threads, start, each_second, stop};
+    sizeof(struct cpu_state), check, needs_native_threads, start, each_second, flush, stop};

@@ -18,6 +18,7 @@ struct cpu_timer {
     const char *variant;
     bool (*start)(struct timer_setup *setup, struct error *error);
     void (*each_second)(void); /* may be NULL */
+    void (*flush)(void);       /* may be NULL */
     void (*stop)(void);
 };
 

@@ -75,4 +75,4 @@ void ctimer_stop(void) {
     registry_observe(NULL);
 }
 
-const struct cpu_timer ctimer_timer = {"ctimer", start, ctimer_check_native_threads, ctimer_stop};
+const struct cpu_timer ctimer_timer = {"ctimer", start, ctimer_check_native_threads, NULL, ctimer_stop};

@@ -46,6 +46,12 @@ void events_each_second(struct running_events *running) {
             sources[event]->each_second(running->states[event]);
 }
 
+void events_flush(struct running_events *running) {
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        if (running->states[event] && sources[event]->flush)
+            sources[event]->flush(running->states[event]);
+}
+
 void events_stop(struct running_events *running) {
     events_each_second(running);
     for (enum event event = 0; event < EVENT_COUNT; event++) {

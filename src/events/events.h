@@ -17,4 +17,5 @@ bool events_need_native_threads(const struct options *options);
 /* The rest are for the collector thread. Either all events start or none. */
 bool events_start(struct running_events *running, const struct options *options, struct error *error);
 void events_each_second(struct running_events *running);
+void events_flush(struct running_events *running);
 void events_stop(struct running_events *running);

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "events/cpu_timer.h"
+
 static int open_clock(int32_t tid, int64_t interval, bool with_kernel) {
     struct perf_event_attr attributes = {
         .size = sizeof attributes,
@@ -43,7 +44,11 @@ static bool arm(int fd, int32_t tid, int signal) {
 /* The program needs its descriptors more than we do: past half of the limit, a thread gets a POSIX timer. */
 static void add(struct thread *thread, void *context) {
     const struct timer_setup *setup = context;
-    int fd = open_clock(thread->slot.tid, ctimer_first_period(thread, setup->interval), setup->sees_kernel);
+    int64_t first_period = ctimer_first_period(thread, setup->interval);
+    int fd = open_clock(thread->slot.tid, first_period, setup->sees_kernel);
+    /* Where perf may not see the kernel, its pauses are system time, which belongs to no stack that it finds. */
+    int64_t cpu = clock_read(clock_of_thread(thread->slot.tid));
+    thread->slot.perf = (struct perf_account){setup->sees_kernel, .counted = cpu + first_period - setup->interval};
     ctimer_expect_signal(thread, setup->interval);
     if (fd >= 0 && (rlim_t)fd <= setup->highest_descriptor && arm(fd, thread->slot.tid, setup->signal)) {
         thread->timer = fd;
@@ -68,9 +73,9 @@ static bool start(struct timer_setup *setup, struct error *error) {
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
         return error_set(error, STATUS_NO_RESOURCES, "cannot read the limit of descriptors: %m");
     setup->highest_descriptor = limit.rlim_cur / 2;
-    setup->sees_kernel = perf_refusal(true) == 0;
+    setup->sees_kernel &= perf_refusal(true) == 0;
     registry_observe(&(struct registry_observer){add, remove_clock, setup});
     return true;
 }
 
-const struct cpu_timer perf_timer = {"cpu", start, ctimer_check_native_threads, ctimer_stop};
+const struct cpu_timer perf_timer = {"cpu", start, ctimer_check_native_threads, NULL, ctimer_stop};

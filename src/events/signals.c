@@ -11,7 +11,25 @@ static bool is_fit(int signal) {
            (signal >= SIGRTMIN && signal <= SIGRTMAX - 3); /* java.nio interrupts I/O with one of the last */
 }
 
-bool signal_check(int signal, bool may_be_real_time, struct error *error) {
+struct signal_words {
+    char name[16];
+    const char *owner;
+};
+
+static struct signal_words describe(int signal, const struct sigaction *action) {
+    struct signal_words words = {.owner = "other code"};
+    if (signal == SIGPROF || signal == SIGVTALRM)
+        snprintf(words.name, sizeof words.name, "%s", signal == SIGPROF ? "SIGPROF" : "SIGVTALRM");
+    else
+        snprintf(words.name, sizeof words.name, "signal %d", signal);
+    Dl_info owner;
+    if (dladdr((void *)action->sa_sigaction, &owner) && owner.dli_fname)
+        words.owner =
+            text_ends_with(text_of(owner.dli_fname), "/libjvm.so") ? "the program's Java code" : owner.dli_fname;
+    return words;
+}
+
+bool signal_check(int signal, bool may_be_real_time, const char *advice, struct error *error) {
     /* They pile up for a thread that blocks them, until the program can send none. perf then kills it with SIGIO. */
     if (signal >= SIGRTMIN && !may_be_real_time)
         return error_set(error, STATUS_BAD_OPTION,
@@ -24,19 +42,15 @@ bool signal_check(int signal, bool may_be_real_time, struct error *error) {
                          SIGSTKFLT, SIGVTALRM, SIGPROF, SIGRTMIN, SIGRTMAX - 3);
     if (current.sa_handler == SIG_DFL || current.sa_handler == SIG_IGN || current.sa_sigaction == sampler_handle)
         return true;
-    char name[16] = "SIGPROF";
-    if (signal != SIGPROF)
-        snprintf(name, sizeof name, "signal %d", signal);
-    Dl_info owner;
-    bool is_known = dladdr((void *)current.sa_sigaction, &owner) && owner.dli_fname;
-    return error_set(
-        error, STATUS_SIGNAL_IN_USE,
-        "%s is already in use by %.600s: stop that profiler, or choose a free signal as in event=ctimer,signal=40",
-        name, is_known ? owner.dli_fname : "other code");
+    struct signal_words words = describe(signal, &current);
+    return error_set(error, STATUS_SIGNAL_IN_USE,
+                     "%s is already in use by %.600s: stop that, or choose a free signal as in %s", words.name,
+                     words.owner, advice);
 }
 
-bool signal_take(struct taken_signal *signal, int number, const struct trigger *trigger, struct error *error) {
-    if (!signal_check(number, true, error))
+bool signal_take(struct taken_signal *signal, int number, const struct trigger *trigger, const char *advice,
+                 struct error *error) {
+    if (!signal_check(number, true, advice, error))
         return false;
     /* The JVM must still get its faults. Any other handler would find a context inside ours, so it waits. */
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
@@ -44,7 +58,7 @@ bool signal_take(struct taken_signal *signal, int number, const struct trigger *
     sigfillset(&action.sa_mask);
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         sigdelset(&action.sa_mask, faults[i]);
-    *signal = (struct taken_signal){.number = number};
+    *signal = (struct taken_signal){.number = number, .advice = advice};
     sampler.trigger_of_signal[number] = trigger;
     if (sigaction(number, &action, NULL) != 0)
         return error_set(error, STATUS_NO_RESOURCES, "cannot handle signal %d: %m", number);
@@ -56,13 +70,15 @@ static bool is_ours(int signal) {
     return sigaction(signal, NULL, &current) == 0 && current.sa_sigaction == sampler_handle;
 }
 
-void signal_watch(struct taken_signal *signal) {
-    if (signal->is_lost || is_ours(signal->number))
-        return;
+bool signal_watch(struct taken_signal *signal) {
+    struct sigaction current;
+    if (signal->is_lost || sigaction(signal->number, NULL, &current) != 0 || current.sa_sigaction == sampler_handle)
+        return !signal->is_lost;
     signal->is_lost = true;
-    log_warn("another profiler has taken signal %d over, so tagent gets no more samples; "
-             "to run beside it, start with event=ctimer,signal=40",
-             signal->number);
+    struct signal_words words = describe(signal->number, &current);
+    log_warn("%.600s has taken %s over, so tagent gets no more stacks from it; start again with %s", words.owner,
+             words.name, signal->advice);
+    return false;
 }
 
 void signal_release(const struct taken_signal *signal) {

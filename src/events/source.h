@@ -12,9 +12,10 @@ struct event_source {
     /* Whether native threads must be in the registry before their first sample. NULL means no. */
     bool (*needs_native_threads)(const struct options *options);
 
-    /* On the collector thread, like the next two. From now on the source may call sampler_emit. */
+    /* On the collector thread, like the next three. From now on the source may call sampler_emit. */
     bool (*start)(void *state, const struct options *options, struct error *error);
     void (*each_second)(void *state); /* may be NULL */
+    void (*flush)(void *state);       /* may be NULL. Emits what it holds back, for a profile that is written. */
     void (*stop)(void *state);
 };
 

@@ -2,6 +2,7 @@
  * The thread tagent-wall samples every thread at each tick, running or not. A thread whose CPU clock has stood still
  * since it was found waiting is where it was, so its last stack is repeated and it is not disturbed again.
  */
+#include <poll.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -15,6 +16,9 @@
 /* What it may cost a thread to leave the handler and go back to sleep. */
 #define WAY_BACK_TO_SLEEP (50 * NS_PER_US)
 
+/* How long threads get to take their last signal. */
+#define PATIENCE_AT_STOP (20 * NS_PER_MS)
+
 struct ticker {
     pthread_t thread;
     struct wakeup wakeup;
@@ -23,6 +27,8 @@ struct ticker {
     int64_t interval;
     int pid;
     int32_t own_tid;
+
+    int64_t due;
 
     /* The tick under way. */
     int64_t time;
@@ -61,25 +67,45 @@ static struct record idle_record(const struct ticker *ticker, uint32_t count, en
     };
 }
 
+/* For ticks whose signal has not been taken. The thread blocks it, waits for the disk, or waits for a processor. */
+static void give_up_on_signal(struct thread_slot *slot, const struct ticker *ticker, bool is_blocked) {
+    bool is_waiting = is_blocked || slot->waits_past_signal;
+    uint32_t owed = atomic_exchange(&slot->wall_ticks_owed, 0);
+    struct record record = idle_record(ticker, owed, is_blocked ? RECORD_STACK_NO_SIGNAL : RECORD_STACK_NONE);
+    record.detail = is_waiting ? STATE_SLEEPING : STATE_RUNNING;
+    if (owed > 0)
+        sampler_emit_for(slot, record);
+}
+
+/* A thread that is late takes its signal where it is now, so its ticks wait for that: they get the right stack. */
 static void signal_thread(struct thread_slot *slot, const struct ticker *ticker) {
     slot->cpu_when_asleep = 0;
-    uint32_t owed = atomic_fetch_add(&slot->wall_ticks_owed, ticker->count);
+    uint32_t owed = slot->wall_ticks_owed;
+    uint8_t looks_left = slot->wall_looks_left;
+    bool is_newly_late = owed > 0 && thread_of(slot)->wall_ticks_sent == owed;
+    if (is_newly_late || (owed == 0 && looks_left > 0)) {
+        slot->waits_past_signal = os_thread_is_uninterruptible(slot->tid);
+        slot->wall_looks_left = looks_left - (looks_left > 0);
+    } else if (owed == 0) {
+        slot->waits_past_signal = false;
+    }
+    owed = atomic_fetch_add(&slot->wall_ticks_owed, ticker->count);
+    if (owed == 0)
+        thread_of(slot)->wall_ticks_sent = ticker->count;
     if (syscall(SYS_tgkill, ticker->pid, slot->tid, ticker->signal.number) != 0) {
         slot->wall_ticks_owed = 0; /* it is gone */
         return;
     }
-    if (owed * ticker->interval < NS_PER_S)
-        return;
-    owed = atomic_exchange(&slot->wall_ticks_owed, 0);
-    if (owed > 0)
-        sampler_emit_for(slot, idle_record(ticker, owed, RECORD_STACK_NO_SIGNAL));
+    bool is_another_second = owed * ticker->interval / NS_PER_S != (owed + ticker->count) * ticker->interval / NS_PER_S;
+    if (owed > 0 && is_another_second && os_thread_blocks_signal(slot->tid, ticker->signal.number))
+        give_up_on_signal(slot, ticker, true);
 }
 
 /* Without a signal the state is not known, so as many ticks count as running as the thread's CPU time fills. */
-static void count_excluded(struct thread *thread, const struct ticker *ticker) {
+static void count_without_signal(struct thread *thread, const struct ticker *ticker, enum record_stack stack) {
     int64_t cpu = clock_read(clock_of_thread(thread->slot.tid));
     int64_t span = ticker->count * ticker->interval;
-    struct record record = idle_record(ticker, ticker->count, RECORD_STACK_FILTERED);
+    struct record record = idle_record(ticker, ticker->count, stack);
     record.time = clock_now();
     if (cpu != thread->wall_cpu || thread->slot.cpu_when_asleep) {
         record.name = RECORD_NAME_UNREAD;
@@ -103,25 +129,36 @@ static void sample_thread(struct thread *thread, void *context) {
     if (thread->slot.cpu_when_asleep && sampler_repeat_for(&thread->slot, repeat, has_stood_still))
         return;
     /* Only a carrier's own handler can tell which virtual thread it runs. */
-    if (!thread->is_carrier && thread_slot_is_excluded(&thread->slot))
-        count_excluded(thread, ticker);
-    else
+    if (!thread->is_carrier && thread_slot_is_excluded(&thread->slot)) {
+        count_without_signal(thread, ticker, RECORD_STACK_FILTERED);
+    } else if (ticker->signal.is_lost) {
+        counter_add(COUNTER_STACKS_UNSIGNALLED, 1);
+        count_without_signal(thread, ticker, RECORD_STACK_NONE);
+    } else {
         signal_thread(&thread->slot, ticker);
+    }
+}
+
+/* Samples all threads for the intervals that have ended by `ticker->time`. */
+static void tick(struct ticker *ticker) {
+    ticker->count = (uint32_t)(1 + (ticker->time - ticker->due) / ticker->interval);
+    ticker->due += ticker->count * ticker->interval;
+    counter_add(COUNTER_WALL_TICKS, ticker->count);
+    counter_add(COUNTER_WALL_TICKS_LATE, ticker->count - 1);
+    signal_watch(&ticker->signal); /* each time: under its default action the signal would end the JVM */
+    registry_visit(sample_thread, ticker);
 }
 
 static void *run(void *context) {
     struct ticker *ticker = context;
     ticker->own_tid = os_thread_self();
-    int64_t due = clock_now() + ticker->interval;
     while (!ticker->stopping) {
         ticker->time = clock_now();
-        if (ticker->time < due) {
-            wakeup_wait(&ticker->wakeup, due);
+        if (ticker->time < ticker->due) {
+            wakeup_wait(&ticker->wakeup, ticker->due);
             continue;
         }
-        ticker->count = (uint32_t)(1 + (ticker->time - due) / ticker->interval);
-        due += ticker->count * ticker->interval;
-        registry_visit(sample_thread, ticker);
+        tick(ticker);
         /* With too many threads for the interval, rest as long as the round took; weights make up for it. */
         int64_t now = clock_now();
         if (now - ticker->time > ticker->interval / 2)
@@ -130,15 +167,23 @@ static void *run(void *context) {
     return NULL;
 }
 
-/* Beside a CPU timer, `signal` is that timer's. */
+/* Beside a CPU timer, a single `signal` is that timer's. */
 static int signal_of(const struct options *options) {
-    return options->signal && !options->events.of[EVENT_CPU].is_on ? (int)options->signal : SIGVTALRM;
+    int64_t chosen = options->signal.wall;
+    if (!chosen && !options->events.of[EVENT_CPU].is_on)
+        chosen = options->signal.cpu;
+    return chosen ? (int)chosen : SIGVTALRM;
+}
+
+static const char *advice_for(const struct options *options) {
+    return options->events.of[EVENT_CPU].is_on ? "signal=27/16" : "signal=16";
 }
 
 static bool check(struct options *options, struct error *error) {
-    if (options->events.of[EVENT_CPU].is_on && options->signal == SIGVTALRM)
-        return error_set(error, STATUS_BAD_OPTION, "signal=%d is the one that wall needs", SIGVTALRM);
-    return signal_check(signal_of(options), false, error);
+    int cpu_signal = options->signal.cpu ? (int)options->signal.cpu : SIGPROF;
+    if (options->events.of[EVENT_CPU].is_on && cpu_signal == signal_of(options))
+        return error_set(error, STATUS_BAD_OPTION, "signal=%d is the one that wall needs", cpu_signal);
+    return signal_check(signal_of(options), false, advice_for(options), error);
 }
 
 static bool needs_native_threads(const struct options *options) {
@@ -155,8 +200,9 @@ static bool start(void *state, const struct options *options, struct error *erro
     struct ticker *ticker = state;
     ticker->interval = options->events.of[EVENT_WALL].interval;
     ticker->pid = getpid();
+    ticker->due = clock_now() + ticker->interval;
     registry_visit(forget_ticks, NULL); /* of the last recording */
-    if (!signal_take(&ticker->signal, signal_of(options), &wall_trigger, error))
+    if (!signal_take(&ticker->signal, signal_of(options), &wall_trigger, advice_for(options), error))
         return false;
     if (os_thread_start(&ticker->thread, "tagent-wall", run, ticker, error))
         return true;
@@ -164,17 +210,44 @@ static bool start(void *state, const struct options *options, struct error *erro
     return false;
 }
 
-static void each_second(void *state) {
-    struct ticker *ticker = state;
-    signal_watch(&ticker->signal);
+static void count_late_thread(struct thread *thread, void *context) {
+    const struct ticker *ticker = context;
+    if (thread->slot.wall_ticks_owed == 0)
+        return;
+    struct ticker now = {.interval = ticker->interval, .time = clock_now()};
+    give_up_on_signal(&thread->slot, &now, os_thread_blocks_signal(thread->slot.tid, ticker->signal.number));
 }
 
+static void count_very_late_thread(struct thread *thread, void *context) {
+    if (thread->slot.wall_ticks_owed * ((const struct ticker *)context)->interval >= NS_PER_S)
+        count_late_thread(thread, context);
+}
+
+static void flush(void *state) {
+    registry_visit(count_very_late_thread, state);
+}
+
+static void find_late_thread(struct thread *thread, void *found) {
+    *(bool *)found |= thread->slot.wall_ticks_owed > 0;
+}
+
+/* On an overloaded machine much of the recording may be still owed, by this thread and by the others. */
 static void stop(void *state) {
     struct ticker *ticker = state;
     ticker->stopping = true;
     wakeup_post(&ticker->wakeup);
     pthread_join(ticker->thread, NULL);
+    ticker->time = clock_now();
+    if (ticker->time >= ticker->due)
+        tick(ticker);
+    for (int64_t end = clock_now() + PATIENCE_AT_STOP; clock_now() < end; poll(NULL, 0, 1)) {
+        bool any_is_late = false;
+        registry_visit(find_late_thread, &any_is_late);
+        if (!any_is_late)
+            break;
+    }
+    registry_visit(count_late_thread, ticker);
     signal_release(&ticker->signal);
 }
 
-const struct event_source wall_source = {sizeof(struct ticker), check, needs_native_threads, start, each_second, stop};
+const struct event_source wall_source = {sizeof(struct ticker), check, needs_native_threads, start, NULL, flush, stop};

@@ -9,12 +9,30 @@ const char *jvm_property(const char *name) {
     return (*jvmti)->GetSystemProperty(jvmti, name, &value) == JVMTI_ERROR_NONE ? value : NULL;
 }
 
+/* NULL after the last. */
+static const char *argument_at(int index) {
+    static char **const *arguments;
+    static const int *count;
+    if (!arguments) {
+        arguments = vm_static_address("Arguments", "_jvm_args_array");
+        count = vm_static_address("Arguments", "_num_jvm_args");
+    }
+    return arguments && count && index < *count ? (*arguments)[index] : NULL;
+}
+
+bool jvm_has_argument(const char *wanted) {
+    const char *argument;
+    for (int i = 0; (argument = argument_at(i)); i++)
+        if (strcmp(argument, wanted) == 0)
+            return true;
+    return false;
+}
+
 static const char *join_arguments(void) {
-    char **const *arguments = vm_static_address("Arguments", "_jvm_args_array");
-    const int *count = vm_static_address("Arguments", "_num_jvm_args");
     static struct buffer joined;
-    for (int i = 0; arguments && count && i < *count; i++)
-        buffer_printf(&joined, i > 0 ? " %s" : "%s", (*arguments)[i]);
+    const char *argument;
+    for (int i = 0; (argument = argument_at(i)); i++)
+        buffer_printf(&joined, i > 0 ? " %s" : "%s", argument);
     return buffer_string(&joined);
 }
 

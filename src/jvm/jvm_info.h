@@ -8,3 +8,6 @@ const char *jvm_property(const char *name);
 
 /* Fills the JVM's name, version, arguments and command. They are read once, and last for ever. */
 void jvm_describe(struct profile_info *info);
+
+/* Whether the JVM was given exactly this option. It needs only vm_structs_load. */
+bool jvm_has_argument(const char *wanted);

@@ -13,6 +13,7 @@ enum jvmti_user {
     JVMTI_FOR_PAUSES,
     JVMTI_FOR_STUBS,
     JVMTI_FOR_ASGCT,
+    JVMTI_FOR_MEMORY,
     JVMTI_USER_COUNT
 };
 

@@ -31,6 +31,7 @@ static void load_scopes(struct scope_layout *layout, struct layout_lookup *looku
     bool mutable = layout_has("CodeBlob", "_mutable_data");
     bool scopes_by_offset = layout_has("nmethod", "_scopes_data_offset");
     layout->level = layout_offset(lookup, "nmethod", "_comp_level");
+    layout->entry_bci = layout_offset(lookup, "nmethod", "_entry_bci");
     layout->immutable_data = offset_if(immutable, lookup, "nmethod", "_immutable_data");
     layout->mutable_data = offset_if(mutable, lookup, "CodeBlob", "_mutable_data");
     layout->relocation_size = offset_if(mutable, lookup, "CodeBlob", "_relocation_size");

@@ -18,7 +18,7 @@ struct method_layout {
 
 /* An nmethod's debug information. A field that this release lacks is -1. */
 struct scope_layout {
-    int level;
+    int level, entry_bci;
     int immutable_data;                /* since JDK 23, debug information is outside the code cache */
     int mutable_data, relocation_size; /* since JDK 25, so is metadata */
     int metadata_offset, data_offset;

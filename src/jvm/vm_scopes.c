@@ -5,7 +5,6 @@
 #include "jvm/vm_scopes.h"
 
 #include "jvm/compressed_stream.h"
-#include "jvm/vm_structs.h"
 
 enum {
     MAX_PC_DESCS_SIZE = 1 << 24,
@@ -95,6 +94,7 @@ bool vm_scopes_read(struct vm_memory *memory, const struct raw_frame *frame, str
         return false;
     uint8_t level = load_byte(header + memory->layout->scopes.level);
     place->by_c1 = level > 0 && level <= HIGHEST_C1_LEVEL;
+    place->is_osr = load_int(header + memory->layout->scopes.entry_bci) >= 0;
     place->scopes.count = 0;
 
     struct debug_info info = locate_debug_info(memory->layout, frame->address, header);
@@ -108,10 +108,4 @@ bool vm_scopes_read(struct vm_memory *memory, const struct raw_frame *frame, str
             return false;
     }
     return own.method != 0 && is_same_code(memory, frame);
-}
-
-void vm_scopes_request_detail(void) {
-    bool *enabled = vm_flag_address("DebugNonSafepoints");
-    if (enabled && vm_flag_is_default("DebugNonSafepoints"))
-        *enabled = true;
 }

@@ -16,13 +16,8 @@ struct scope {
 struct compiled_place {
     ARRAY(struct scope) scopes; /* innermost first; the caller frees it */
     bool by_c1;
+    bool is_osr; /* the code was compiled to take over a loop that was already running */
 };
 
 /* Gives at least one scope, or false if the code is gone. */
 bool vm_scopes_read(struct vm_memory *memory, const struct raw_frame *frame, struct compiled_place *place);
-
-/*
- * Makes the compilers record inlined methods at every instruction instead of at safepoints only, unless the user has
- * set -XX:-DebugNonSafepoints. It affects code compiled from now on. Any thread after vm_structs_load.
- */
-void vm_scopes_request_detail(void);

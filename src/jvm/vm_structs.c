@@ -42,7 +42,9 @@ static void load_table(struct table *table, const char *name, const char *name_c
 bool vm_structs_load(JavaVM *vm) {
     /* The JVM's own function table tells which library it is, however that was loaded. */
     Dl_info library;
-    if (!libjvm && dladdr((const void *)*vm, &library))
+    if (!libjvm && !vm)
+        libjvm = dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD);
+    else if (!libjvm && dladdr((const void *)*vm, &library))
         libjvm = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
     bool all_found = true;
     read_export("Struct", "EntryFieldNameOffset", &field_name_column, &all_found);

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* False when the JVM is not HotSpot. */
+/* False when the JVM is not HotSpot. `vm` is NULL where the JVM has not given one yet. */
 bool vm_structs_load(JavaVM *vm);
 
 /* An exported symbol of libjvm, or NULL. */

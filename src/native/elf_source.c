@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,6 +26,8 @@ bool elf_source_open(struct elf_source *source, const char *path) {
 void elf_source_close(struct elf_source *source) {
     if (source->kind == ELF_IN_FILE)
         close(source->fd);
+    if (source->kind == ELF_MAPPED)
+        munmap((void *)source->base, source->size);
     *source = (struct elf_source){0};
 }
 
@@ -33,7 +36,7 @@ bool elf_read(const struct elf_source *source, uint64_t offset, void *to, size_t
         return false;
     if (source->kind == ELF_IN_FILE)
         return file_read_at(source->fd, offset, to, size) == (ssize_t)size;
-    if (source->kind == ELF_LOADED)
+    if (source->kind == ELF_LOADED || source->kind == ELF_MAPPED)
         return safe_read(to, source->base + offset, size);
     memcpy(to, (const void *)(source->base + offset), size);
     return true;

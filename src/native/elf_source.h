@@ -1,6 +1,7 @@
 /*
- * The bytes of an ELF image: in a buffer, in a file, or loaded in this process. Every read is checked, and files are
- * never mapped, so one that shrinks gives a failed read and no fault. A source borrows what it reads. Not the handler.
+ * The bytes of an ELF image: in a buffer, in a file, or loaded in this process. Every read is checked and goes
+ * through the kernel, so a file that shrinks gives a failed read and no fault. A source borrows what it reads. Not the
+ * handler.
  */
 #pragma once
 
@@ -13,6 +14,7 @@
 enum elf_source_kind {
     ELF_IN_BUFFER,
     ELF_IN_FILE,
+    ELF_MAPPED, /* the file, mapped for this source alone */
     ELF_LOADED, /* offsets are the image's virtual addresses */
 };
 

@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "native/debug_file.h"
+#include "native/mapped_file.h"
 #include "signal/safe_read.h"
 
 #define MAX_SEGMENTS 64
@@ -128,7 +129,7 @@ static bool use_symtab(struct library *library, struct elf_source *source) {
         library->symbols.strings.offset = 0;
     } else {
         library->symbol_file = *source;
-        library->symbol_file_changed = last_change(source);
+        library->symbol_file_changed = source->kind == ELF_IN_FILE ? last_change(source) : 0;
         *source = (struct elf_source){0};
     }
     return true;
@@ -143,12 +144,21 @@ static bool use_debug_file(struct library *library, const struct elf_source *own
     return found;
 }
 
+/* Leaves `own` empty if the file is out of reach. */
+static void open_own_file(const struct library *library, struct elf_source *own) {
+    if (elf_source_open(own, library->path) && is_loaded_from(library, own))
+        return;
+    elf_source_close(own);
+    bool has_file = library->path[0] != '\0'; /* the vDSO has none */
+    if (has_file && mapped_file_open(library->start, library->path, own) && !is_loaded_from(library, own))
+        elf_source_close(own);
+}
+
 static void load_symbols(struct library *library) {
     library->symbols_loaded = true;
     library->dynamic = elf_dynamic_parse(&library->image, library->dynamic_segment);
     struct elf_source own = {0};
-    if (elf_source_open(&own, library->path) && !is_loaded_from(library, &own))
-        elf_source_close(&own);
+    open_own_file(library, &own);
     const char *origin = "its symbol table";
     if (!use_symtab(library, &own)) {
         origin = "a debug file";

@@ -17,6 +17,8 @@ int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t space, unw_word_t pc, un
 /* A DWARF expression can loop. The longest real functions take a hundredth of this. */
 #define MAX_READS 4000000
 
+#define TABLE_REGISTERS (UNW_TDEP_LAST_REG + 1)
+
 struct probe {
     struct rule_reader *reader;
     const struct library *library;
@@ -177,12 +179,44 @@ static struct rule_term register_term(struct probe *probe, unw_cursor_t *cursor,
     return addend == 0 ? term : (struct rule_term){0};
 }
 
+/* What libunwind passes for one row of a table: its private dwarf_reg_state_t, the same from 1.3 to 1.8. */
+struct table_row {
+    unw_word_t return_column;
+    char where[TABLE_REGISTERS + 2];
+    unw_word_t value[TABLE_REGISTERS + 2];
+};
+
+struct row_check {
+    uintptr_t pc;
+    bool is_done;
+    bool is_wild;
+};
+
+static int check_row(void *context, void *state, size_t size, unw_word_t start, unw_word_t end) {
+    (void)start;
+    const char in_register = 3; /* DWARF_WHERE_REG */
+    const struct table_row *row = state;
+    struct row_check *check = context;
+    for (int i = 0; size == sizeof *row && i < TABLE_REGISTERS; i++)
+        check->is_wild |=
+            row->return_column >= TABLE_REGISTERS || (row->where[i] == in_register && row->value[i] >= TABLE_REGISTERS);
+    check->is_done = end > check->pc;
+    return check->is_done ? -UNW_ESTOPUNWIND : 0;
+}
+
+/* unw_step indexes an array with a table's register numbers, unchecked, so a damaged table could crash it. */
+static bool is_safe_to_step(unw_cursor_t cursor, uintptr_t pc) {
+    struct row_check check = {.pc = pc};
+    int status = unw_reg_states_iterate(&cursor, check_row, &check);
+    return (status >= 0 || check.is_done) && !check.is_wild;
+}
+
 struct unwind_rule unwind_rule_at(struct rule_reader *reader, const struct library *library, uintptr_t pc) {
     struct probe probe = {.reader = reader, .library = library, .pc = pc};
     unw_cursor_t cursor;
     if (unw_init_remote(&cursor, reader->address_space, &probe) < 0)
         return (struct unwind_rule){.kind = RULE_NONE};
-    int status = unw_step(&cursor);
+    int status = is_safe_to_step(cursor, pc) ? unw_step(&cursor) : -UNW_EBADREG;
     /* Without a rule libunwind guesses, which means nothing in a made-up frame. */
     if (!probe.has_rule)
         return (struct unwind_rule){.kind = RULE_NONE};

@@ -32,8 +32,8 @@ void options_derive_events(struct options *options) {
     for (enum event event = 0; event < EVENT_COUNT; event++)
         if (options->event_intervals[event] != 0 && !set->of[event].is_on)
             event_set_add(set, event, event_types[event].name, 0);
-    if (event_set_count(set) == 0)
-        event_set_add(set, 0, event_types[0].variants[0].name, 0);
+    if (event_set_count(set) == 0) /* only perf can leave the kernel out */
+        event_set_add(set, EVENT_CPU, options->alluser ? "cpu" : event_types[EVENT_CPU].variants[0].name, 0);
 
     for (enum event event = 0; event < EVENT_COUNT; event++) {
         struct event_setting *setting = &set->of[event];

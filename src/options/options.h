@@ -46,6 +46,10 @@ enum walker {
     WALKER_COMPARE,
 };
 
+enum cstack {
+    CSTACK_NO = 4, /* the choices before it all mean the same here */
+};
+
 struct option_list {
     int count;
     const char *items[OPTIONS_MAX_REPEATS];
@@ -61,6 +65,12 @@ static inline bool option_time_is_set(struct option_time time) {
     return time.ns > 0 || time.is_time_of_day;
 }
 
+/* 0 when not given. */
+struct option_signals {
+    int64_t cpu;
+    int64_t wall;
+};
+
 /* Strings are NULL when not given. Times are in nanoseconds and sizes in bytes. */
 struct options {
     int action; /* enum action */
@@ -72,8 +82,11 @@ struct options {
     int64_t event_intervals[EVENT_COUNT]; /* as stated, as in `wall=20ms`, or 0 */
     int64_t jstackdepth;
     int walker; /* enum walker */
+    int cstack; /* enum cstack */
+    bool alluser;
     bool filtered_names;
-    int64_t signal;
+    bool recompile;
+    struct option_signals signal;
     struct option_list filter;
     struct option_time timeout;
     struct option_time loop;
@@ -106,6 +119,7 @@ struct options {
     const char *title;
     double minwidth;
     bool reverse;
+    bool nobatch;
     bool jmc;
 
     /* Messages. */
@@ -118,6 +132,7 @@ struct options {
 
     /* What the string itself said. */
     const char *maybe_cut; /* its last option, if that could have lost a value to jcmd */
+    bool has_bare_minutes; /* an interval such as 10m, which is milliseconds to async-profiler */
     uint64_t given[2];     /* a bit for each row of the table */
     char *storage;
     struct buffer rules_storage;

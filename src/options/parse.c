@@ -4,20 +4,12 @@
 #include <strings.h>
 
 #include "base/array.h"
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "options/foreign.h"
 #include "options/table.h"
 #include "options/value.h"
-
-static const struct options defaults = {
-    .jstackdepth = 2048,
-    .memlimit = INT64_C(256) << 20,
-    .chunksize = INT64_C(100) << 20,
-    .chunktime = 3600 * NS_PER_S,
-    .loglevel = LOG_INFO,
-};
 
 /* Insertions, deletions, changes and swaps of neighbours between what was typed and an option's name. */
 static size_t edit_distance(const char *typed, const char *name) {
@@ -43,9 +35,8 @@ static size_t edit_distance(const char *typed, const char *name) {
 }
 
 static bool refuse_unknown(const char *name, struct error *error) {
-    for (const char *const *known = unsupported_options; *known; known++)
-        if (strcasecmp(name, *known) == 0)
-            return error_set(error, STATUS_BAD_OPTION, "async-profiler's option '%s' is unsupported in tagent", *known);
+    if (!foreign_check(name, error))
+        return false;
     const char *nearest = NULL;
     size_t least = MIN(strlen(name) / 2 + 1, 4);
     for (size_t i = 0; i < option_row_count; i++) {
@@ -78,6 +69,19 @@ static bool refuse_rival(const struct options *options, const struct option_row 
     return true;
 }
 
+static bool store_opposite(struct options *options, const struct option_row *row, char *value, struct error *error) {
+    if (row->kind == OPTION_LIST && value && *value) {
+        value--; /* into the place of the '=' */
+        *value = '!';
+    }
+    if (!option_store_value(options, row, value, error))
+        return false;
+    bool *flag = (bool *)options + row->offset;
+    if (row->kind == OPTION_FLAG)
+        *flag = !*flag;
+    return true;
+}
+
 static bool parse_item(struct options *options, char *item, bool may_be_cut, struct error *error) {
     char *value = strpbrk(item, "=:");
     if (value) {
@@ -91,6 +95,9 @@ static bool parse_item(struct options *options, char *item, bool may_be_cut, str
     enum event event;
     if (!row && !value && options_given(options, "event") && event_variant_named(text_of(name), &event))
         return event_list_extend(&options->event, text_of(name), error); /* as in event=wall,itimer */
+    const struct foreign_option *foreign = foreign_option_named(name);
+    if (foreign && foreign->use == FOREIGN_NEEDLESS)
+        return true;
     if (!row)
         return refuse_unknown(name, error);
     if (!value && may_be_cut && row->placeholder && !row->bare)
@@ -99,10 +106,12 @@ static bool parse_item(struct options *options, char *item, bool may_be_cut, str
         options->maybe_cut = row->name;
     if ((row->section == SECTION_COMMANDS || row->section == SECTION_FORMATS) && !refuse_rival(options, row, error))
         return false;
-    if (row->kind == OPTION_TIME || row->kind == OPTION_EVENTS)
+    if (row->kind == OPTION_TIME || row->kind == OPTION_EVENTS || row->kind == OPTION_SIGNALS)
         memset((char *)options + row->offset, 0, row->size); /* the last one given counts */
     size_t index = (size_t)(row - option_rows);
     options->given[index / 64] |= UINT64_C(1) << (index % 64);
+    if (foreign && foreign->use == FOREIGN_OPPOSITE)
+        return store_opposite(options, row, value, error);
     return option_store_value(options, row, value, error);
 }
 
@@ -146,7 +155,7 @@ static bool read_rules(struct options *options, struct error *error) {
 }
 
 bool options_parse(struct options *options, const char *text, struct error *error) {
-    *options = defaults;
+    *options = option_defaults;
     size_t length = strnlen(text, OPTIONS_MAX_LENGTH + 1);
     if (length > OPTIONS_MAX_LENGTH)
         return error_set(error, STATUS_BAD_OPTION, "the options are longer than %d bytes", OPTIONS_MAX_LENGTH);
@@ -164,7 +173,7 @@ bool options_parse(struct options *options, const char *text, struct error *erro
 void options_free(struct options *options) {
     free(options->storage);
     buffer_free(&options->rules_storage);
-    *options = defaults;
+    *options = option_defaults;
 }
 
 struct options options_take(struct options *options) {

@@ -4,7 +4,8 @@
 
 #include "base/array.h"
 #include "base/clock.h"
-#include "options/options.h"
+#include "base/log.h"
+#include "options/foreign.h"
 
 #define FIELD(field) offsetof(struct options, field), sizeof(((struct options *)0)->field)
 #define COMMAND(name, value, help)                                                                                     \
@@ -30,6 +31,15 @@
 #define ANY_DURATION RANGE(NS_PER_MS, YEAR, "1ms to 365d")
 #define ANY_LIST_LENGTH .bare = 200, RANGE(1, 1000000, "1 to 1000000")
 
+const struct options option_defaults = {
+    .jstackdepth = 2048,
+    .memlimit = 256 * MB,
+    .chunksize = 100 * MB,
+    .chunktime = 3600 * NS_PER_S,
+    .loglevel = LOG_INFO,
+};
+
+static const char *const cstacks[] = {"vm", "vmx", "fp", "dwarf", [CSTACK_NO] = "no", NULL};
 static const char *const walkers[] = {"vm", "asgct", "compare", NULL};
 static const char *const log_levels[] = {"trace", "debug", "info", "warn", "error", "none", NULL};
 
@@ -54,8 +64,17 @@ const struct option_row option_rows[] = {
         RANGE(1, 65536, "1 to 65536")),
     ROW(RECORDING, walker, CHOICE, "WALKER", "`vm` (default) is tagent's stack walker; `asgct` is AsyncGetCallTrace; `compare` checks the first against the second.",
         .choices = walkers),
-    ROW(RECORDING, signal, NUMBER, "N", "Use this signal instead of SIGPROF, with any event but `itimer`. A real-time signal needs `ctimer`.",
+    ROW(RECORDING, cstack, CHOICE, "MODE",
+        "`no` leaves native frames out. `vm` (default), `vmx`, `fp` and `dwarf` all take them in the same way.",
+        .choices = cstacks),
+    ROW(RECORDING, alluser, FLAG, NULL, "Leave out the CPU time in the kernel. It needs perf, and implies `event=cpu`.", ),
+    ROW(RECORDING, signal, SIGNALS, "N",
+        "Use this signal instead of SIGPROF, with any event but `itimer`. A real-time signal needs `ctimer`. `N/M` also "
+        "gives `wall` signal M instead of SIGVTALRM.",
         RANGE(1, 64, "1 to 64")),
+    ROW(RECORDING, recompile, FLAG, NULL,
+        "After an attach, have the hot methods compiled again first, so that samples blame the right inlined method. "
+        "It pauses the JVM briefly, and the start takes up to 10 s.", ),
     ROW(RECORDING, filter, LIST, "PATTERN",
         "Take stacks only while a thread's name matches. `*` is any text, letter case is ignored, a leading `!` leaves "
         "out, and `120-127` is a range of tids. Repeatable, or a list with `;` between.", ),
@@ -105,6 +124,7 @@ const struct option_row option_rows[] = {
     ROW(OUTPUT, title, STRING, "TEXT", "The HTML report's title.", ),
     ROW(OUTPUT, minwidth, PERCENT, "PERCENT", "Hide narrower frames in the flame graph.", ),
     ROW(OUTPUT, reverse, FLAG, NULL, "Open the flame graph with stacks merged from the leaf.", ),
+    ROW(OUTPUT, nobatch, FLAG, NULL, "In JFR, write each wall sample as an event of its own.", ),
     ROW(OUTPUT, jmc, FLAG, NULL, "In JFR, make each name a thread of its own for Mission Control.", ),
 
     ROW(MESSAGES, log, STRING, "PATH", "Append messages to this file instead of stderr. It takes `%p` and `%t` as `file` does.", ),
@@ -114,14 +134,7 @@ const struct option_row option_rows[] = {
     ROW(MESSAGES, reply, STRING, "PATH", "For launchers: write this command's answer and messages to this file.", ),
     ROW(MESSAGES, watch, NUMBER, "N", "For `tagent top`: `dump` only the samples since the last one with the same N.",
         RANGE(1, INT64_C(1) << 50, "1 to 2^50")),
-    ROW(MESSAGES, lenient, FLAG, NULL, "For `tagent run`: of two `start`s at launch, the later wins instead of failing.", ),
-};
-
-const char *const unsupported_options[] = {
-    "all", "alloc", "alluser", "begin", "check", "clock", "cstack", "end", "fdtransfer", "features", "inverted",
-    "jfropts", "jfrsync", "live", "lock", "mcache", "meminfo", "metrics", "nativelock", "nativemem", "nobatch",
-    "nofree", "nostop", "otlp", "proc", "ratelimit", "record-cpu", "safemode", "samples", "sched", "server",
-    "target-cpu", "tlab", "trace", "tree", "ttsp", NULL,
+    ROW(MESSAGES, lenient, FLAG, NULL, "For `tagent run`: a JVM that cannot record runs on, and of two `start`s at launch the later wins.", ),
 };
 /* clang-format on */
 
@@ -129,9 +142,16 @@ const size_t option_row_count = COUNT_OF(option_rows);
 
 _Static_assert(COUNT_OF(option_rows) <= 8 * sizeof(((struct options *)0)->given), "each row needs a bit in `given`");
 
-const struct option_row *option_row_named(const char *name) {
+static const struct option_row *own_row_named(const char *name) {
     for (size_t i = 0; i < option_row_count; i++)
         if (strcasecmp(name, option_rows[i].name) == 0)
             return &option_rows[i];
     return NULL;
+}
+
+const struct option_row *option_row_named(const char *name) {
+    const struct option_row *row = own_row_named(name);
+    const struct foreign_option *foreign = row ? NULL : foreign_option_named(name);
+    bool has_row = foreign && (foreign->use == FOREIGN_SAME || foreign->use == FOREIGN_OPPOSITE);
+    return has_row ? own_row_named(foreign->instead) : row;
 }

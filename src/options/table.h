@@ -1,8 +1,7 @@
 /* The table of options, for the files of this folder and the launcher's flags. It is constant. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "options/options.h"
 
 enum option_kind {
     OPTION_ACTION,
@@ -13,6 +12,7 @@ enum option_kind {
     OPTION_CHOICE,
     OPTION_EVENTS,
     OPTION_NUMBER,
+    OPTION_SIGNALS,
     OPTION_SIZE,
     OPTION_INTERVAL, /* a bare number is nanoseconds */
     OPTION_DURATION, /* a bare number is seconds */
@@ -44,11 +44,9 @@ struct option_row {
     const char *const *choices;
 };
 
+extern const struct options option_defaults;
 extern const struct option_row option_rows[];
 extern const size_t option_row_count;
 
-/* In any letter case. NULL when there is none. */
+/* In any letter case, and also by async-profiler's name for it. NULL when there is none. */
 const struct option_row *option_row_named(const char *name);
-
-/* async-profiler's options that tagent lacks. Ends with NULL. */
-extern const char *const unsupported_options[];

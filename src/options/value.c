@@ -1,5 +1,6 @@
 #include "options/value.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -11,8 +12,8 @@ struct unit {
 };
 
 static const struct unit time_units[] = {
-    {" ns ", 1},
-    {" us µs μs ", NS_PER_US},
+    {" ns n ", 1},
+    {" us u µs μs ", NS_PER_US},
     {" ms ", NS_PER_MS},
     {" s sec ", NS_PER_S},
     {" m min ", 60 * NS_PER_S},
@@ -47,12 +48,24 @@ static bool parse_quantity(const char *text, const struct unit *units, int64_t b
     return any_digit && (!*text || units->names);
 }
 
+/* async-profiler reads a lone m in an interval as milliseconds. */
+static bool is_in_minutes(const struct option_row *row, const char *value) {
+    return row->kind == OPTION_INTERVAL && strcasecmp(value + strspn(value, "0123456789. "), "m") == 0;
+}
+
+static const char *range_hint(const struct option_row *row, const char *value) {
+    if (is_in_minutes(row, value))
+        return " (m is minutes, and ms is milliseconds)";
+    bool lacks_unit = row->kind == OPTION_INTERVAL && value[strspn(value, "0123456789.")] == '\0';
+    return lacks_unit ? " (a number without a unit is nanoseconds)" : "";
+}
+
 bool option_parse_number(const struct option_row *row, const char *value, int64_t *number, struct error *error) {
     const struct unit *units = time_units;
     const char *wanted = "a time such as 500us, 10ms, 30s, 5m or 1h";
-    if (row->kind == OPTION_NUMBER) {
+    if (row->kind == OPTION_NUMBER || row->kind == OPTION_SIGNALS) {
         units = no_units;
-        wanted = "a whole number";
+        wanted = strchr(value, '/') ? "a whole number, and not async-profiler's pair of two" : "a whole number";
     } else if (row->kind == OPTION_SIZE) {
         units = size_units;
         wanted = "a size such as 512k, 64m or 1g";
@@ -62,11 +75,10 @@ bool option_parse_number(const struct option_row *row, const char *value, int64_
     if (!parse_quantity(value, units, in_seconds ? NS_PER_S : 1, &quantity) ||
         (units == no_units && strchr(value, '.')))
         return error_set(error, STATUS_BAD_OPTION, "%s=%.200s: expected %s", row->name, value, wanted);
-    if (!(quantity >= (double)row->min && quantity <= (double)row->max)) {
-        bool lacks_unit = row->kind == OPTION_INTERVAL && value[strspn(value, "0123456789.")] == '\0';
+    bool means_default = quantity == 0 && row->section != SECTION_MESSAGES;
+    if (!means_default && !(quantity >= (double)row->min && quantity <= (double)row->max))
         return error_set(error, STATUS_BAD_OPTION, "%s=%.200s: the range is %s%s", row->name, value, row->range,
-                         lacks_unit ? " (a number without a unit is nanoseconds)" : "");
-    }
+                         range_hint(row, value));
     *number = (int64_t)quantity;
     return true;
 }
@@ -128,6 +140,29 @@ static bool add_to_list(const struct option_row *row, const char *value, struct 
     return refuse_quotes(row, value, error);
 }
 
+static bool parse_signals(const struct option_row *row, const char *value, struct option_signals *signals,
+                          struct error *error) {
+    const char *slash = strchr(value, '/');
+    if (!slash)
+        return option_parse_number(row, value, &signals->cpu, error);
+    char first[32];
+    snprintf(first, sizeof first, "%.*s", (int)(slash - value), value);
+    return option_parse_number(row, first, &signals->cpu, error) &&
+           option_parse_number(row, slash + 1 + strspn(slash + 1, " "), &signals->wall, error);
+}
+
+static bool store_number(struct options *options, const struct option_row *row, const char *value,
+                         struct error *error) {
+    int64_t *number = (int64_t *)((char *)options + row->offset);
+    if (!option_parse_number(row, value, number, error))
+        return false;
+    if (*number == 0)
+        *number = row->bare ? row->bare : *(const int64_t *)((const char *)&option_defaults + row->offset);
+    else
+        options->has_bare_minutes |= is_in_minutes(row, value);
+    return true;
+}
+
 bool option_row_given(const struct options *options, const struct option_row *row) {
     size_t index = (size_t)(row - option_rows);
     return options->given[index / 64] >> (index % 64) & 1;
@@ -169,7 +204,9 @@ bool option_store_value(struct options *options, const struct option_row *row, c
         if (strchr(value, ':'))
             return parse_time_of_day(row, value, field, error);
         return option_parse_number(row, value, &((struct option_time *)field)->ns, error);
+    case OPTION_SIGNALS:
+        return parse_signals(row, value, field, error);
     default:
-        return option_parse_number(row, value, field, error);
+        return store_number(options, row, value, error);
     }
 }

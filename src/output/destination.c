@@ -12,6 +12,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/outlet.h"
 
 #define READER_PATIENCE (10 * NS_PER_S)
 
@@ -113,71 +114,33 @@ static bool cannot_write(const char *path, struct error *error) {
     return error_set(error, STATUS_BAD_FILE, "cannot write %.800s: %m", path);
 }
 
-/* The descriptor that a path such as /dev/stderr names, or -1. */
-static int named_descriptor(const char *path) {
-    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
-    if (strcmp(path, "/dev/stdout") == 0)
-        return STDOUT_FILENO;
-    if (strcmp(path, "/dev/stderr") == 0)
-        return STDERR_FILENO;
-    for (size_t i = 0; i < 2; i++) {
-        size_t length = strlen(folders[i]);
-        if (strncmp(path, folders[i], length) == 0 && path[length] &&
-            !path[length + strspn(path + length, "0123456789")])
-            return (int)strtol(path + length, NULL, 10);
-    }
-    return -1;
-}
-
 bool destination_is_direct(const char *path) {
     struct stat status;
-    return named_descriptor(path) >= 0 ||
+    return outlet_named_by(path) >= 0 ||
            (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
-/* Opens such a path without waiting for ever on a pipe's reader. The descriptor is non-blocking; -1 on failure. */
-static int open_direct(const char *path, struct error *error) {
-    int named = named_descriptor(path);
-    struct stat status;
-    /* Reopened, a redirected file would lose its offset, and a socket (journald) cannot be reopened at all. */
-    bool share = named >= 0 && fstat(named, &status) == 0 && !S_ISFIFO(status.st_mode);
-    int64_t deadline = clock_now() + READER_PATIENCE;
-    for (;;) {
-        int fd = share ? fcntl(named, F_DUPFD_CLOEXEC, 3) : open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
-        if (fd >= 0)
+/* It does not wait for ever for a named pipe's reader to come. -1 with errno set. */
+static int open_direct(const char *path) {
+    int named = outlet_named_by(path);
+    if (named >= 0) /* reopened, a redirected file would lose its offset, and a socket (journald) cannot be reopened */
+        return fcntl(named, F_DUPFD_CLOEXEC, 3);
+    for (int64_t deadline = clock_now() + READER_PATIENCE; clock_now() < deadline; poll(NULL, 0, 20)) {
+        int fd = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+        if (fd >= 0 || errno != ENXIO)
             return fd;
-        if (errno == EACCES && named >= 0 && !share) {
-            share = true; /* a pipe of another user, as a container's stdout is */
-        } else if (errno != ENXIO) {
-            cannot_write(path, error);
-            return -1;
-        } else if (clock_now() > deadline) {
-            error_format(error, STATUS_BAD_FILE, "cannot write %.800s: nobody reads it", path);
-            return -1;
-        } else {
-            poll(NULL, 0, 20);
-        }
     }
+    errno = ETIMEDOUT;
+    return -1;
 }
 
-/* Writes to that descriptor, and gives up on a reader that takes nothing for ten seconds. False with errno set. */
-static bool write_direct(int fd, struct text content) {
-    int64_t deadline = clock_now() + READER_PATIENCE;
-    for (size_t done = 0; done < content.length;) {
-        ssize_t count = write(fd, content.bytes + done, content.length - done);
-        if (count > 0) {
-            done += (size_t)count;
-            deadline = clock_now() + READER_PATIENCE;
-        } else if (count < 0 && errno != EAGAIN && errno != EINTR) {
-            return false;
-        } else if (clock_now() > deadline) {
-            errno = ETIMEDOUT;
-            return false;
-        } else {
-            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, 100);
-        }
-    }
-    return true;
+static bool write_direct(const char *path, struct text content, struct error *error) {
+    LOCAL_FD(fd) = open_direct(path);
+    if (fd >= 0 && outlet_write(fd, content, READER_PATIENCE))
+        return true;
+    if (errno == ETIMEDOUT)
+        return error_set(error, STATUS_BAD_FILE, "cannot write %.800s: nobody reads it", path);
+    return cannot_write(path, error);
 }
 
 struct replacement {
@@ -213,7 +176,7 @@ static bool begin_replacement(const char *path, struct replacement *replacement)
 
 bool destination_check(const char *path, struct error *error) {
     if (destination_is_direct(path)) {
-        int named = named_descriptor(path);
+        int named = outlet_named_by(path);
         bool is_writable = named >= 0 ? fcntl(named, F_GETFD) >= 0 : access(path, W_OK) == 0;
         return is_writable || cannot_write(path, error);
     }
@@ -226,14 +189,8 @@ bool destination_check(const char *path, struct error *error) {
 }
 
 bool destination_write(const char *path, struct text content, struct error *error) {
-    if (destination_is_direct(path)) {
-        int fd = open_direct(path, error);
-        if (fd < 0)
-            return false;
-        bool written = write_direct(fd, content);
-        file_close(&fd);
-        return written || cannot_write(path, error);
-    }
+    if (destination_is_direct(path))
+        return write_direct(path, content, error);
     struct replacement replacement;
     if (!begin_replacement(path, &replacement))
         return cannot_write(path, error);

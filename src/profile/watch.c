@@ -92,6 +92,7 @@ struct profile *watches_take(struct watches *watches, int64_t token, const struc
     taken->info.end = now;
     for (size_t i = 0; i < COUNTER_COUNT; i++)
         taken->info.counters[i] = info->counters[i] - MIN(taken->info.counters[i], info->counters[i]);
+    taken->info.counters[COUNTER_CPU_USED_NS] = 0; /* samples lag behind it, which over a short period is no gap */
     return taken;
 }
 

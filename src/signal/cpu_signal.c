@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "arch/arch.h"
+#include "base/array.h"
+#include "signal/itimer_account.h"
 #include "signal/sampler.h"
 
 /* If the running thread blocks itimer's signal, the kernel wakes another with it, which no tick has found running. */
@@ -24,19 +26,51 @@ static void continue_perf_clock(int descriptor, int64_t period) {
         syscall(SYS_ioctl, descriptor, PERF_EVENT_IOC_ENABLE, 0);
 }
 
+/* The kernel throttles a clock that fires often, and merges signals that wait. Either leaves a pause between two. */
+static uint32_t weigh_perf_signal(struct thread_slot *slot, int64_t now, int64_t interval) {
+    if (!slot || !slot->perf.is_open)
+        return 1;
+    struct perf_account *account = &slot->perf;
+    bool follows_pause = now - account->last_signal >= 2 * interval;
+    account->last_signal = now;
+    account->counted += interval;
+    if (!follows_pause)
+        return 1;
+    int64_t cpu = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    int64_t missed = MIN(MAX((cpu - account->counted) / interval, 0), INT32_MAX);
+    /* perf's clock also runs while a hypervisor has the processor. */
+    account->counted = MIN(account->counted + missed * interval, cpu);
+    return 1 + (uint32_t)missed;
+}
+
 static bool weigh(struct record *record, const void *cause, const ucontext_t *context) {
     const siginfo_t *info = cause;
     int64_t interval = sampler.intervals[EVENT_CPU];
-    if (info->si_code == SI_TIMER && info->si_overrun > 0)
-        record->count += (uint32_t)info->si_overrun;
-    else if (info->si_code == SI_KERNEL)
+    switch (info->si_code) {
+    case SI_TIMER:
+        record->count += (uint32_t)MAX(info->si_overrun, 0);
+        break;
+    case SI_KERNEL:
         record->is_stray = is_stray(record->slot, context);
-    else if (info->si_code == POLL_HUP)
+        if (record->is_stray)
+            itimer_account_note_stray();
+        else
+            record->count = itimer_account_weigh(record->slot);
+        break;
+    case POLL_HUP:
         continue_perf_clock(info->si_fd, interval);
+        record->count = weigh_perf_signal(record->slot, record->time, interval);
+        break;
+    case POLL_IN:
+        record->count = weigh_perf_signal(record->slot, record->time, interval);
+        break;
+    default:
+        break;
+    }
     if (record->slot)
         atomic_store_explicit(&record->slot->got_cpu_signal, true, memory_order_relaxed);
     record->value = record->count * (uint64_t)interval;
-    return true;
+    return record->count > 0;
 }
 
 const struct trigger cpu_trigger = {EVENT_CPU, weigh};

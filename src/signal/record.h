@@ -9,6 +9,7 @@ enum record_name {
     RECORD_NAME_UNREAD,         /* of a platform thread outside any scope */
     RECORD_NAME_UNREAD_VIRTUAL, /* a virtual thread seemed to be mounted */
     RECORD_NAME_IDLE,           /* the thread has not run since its last wall sample */
+    RECORD_NAME_LAST,           /* the record adds to the thread's last sample in this generation, if there is one */
     RECORD_NAME_JAVA,
     RECORD_NAME_SCOPE,
     RECORD_NAME_OS,
@@ -19,6 +20,7 @@ enum record_stack {
     RECORD_STACK_LAST, /* the same as in the thread's last sample of this event */
     RECORD_STACK_FILTERED,
     RECORD_STACK_SHED,      /* the ring was nearly full */
+    RECORD_STACK_NONE,      /* the thread was not reached in time */
     RECORD_STACK_NO_SIGNAL, /* the thread does not take the wall signal */
 };
 
@@ -38,7 +40,8 @@ struct record {
     uint8_t stack;         /* enum record_stack */
     uint8_t event;         /* enum event */
     bool os_name_lags;
-    bool is_stray; /* another thread used the CPU, and this one only got its signal */
+    bool is_past_wait; /* the signal came only when the wait was over */
+    bool is_stray;     /* another thread used the CPU, and this one only got its signal */
 };
 
 _Static_assert(2 * NAME_MAX_UNITS <= UINT16_MAX, "name_size holds the longest name");

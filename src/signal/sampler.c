@@ -145,7 +145,7 @@ static void take_sample(struct record *record, const ucontext_t *context) {
     }
     bool is_in_ring = submit(record, stack, name);
     /* Not sooner: from now on the ticker may repeat the thread's last stack, and that must be this one. */
-    if (is_in_ring && slot && stack && record_is_waiting(record))
+    if (is_in_ring && slot && stack && record_is_waiting(record) && !record->is_past_wait)
         note_sleep(slot);
 
     int64_t now = clock_now();
@@ -176,11 +176,10 @@ static void emit(const struct trigger *trigger, const void *cause, const ucontex
 void sampler_emit(const struct trigger *trigger, const void *cause, const ucontext_t *context) {
     int saved_errno = errno;
     /* Counted before the test, so that whoever turns the sampler off and then sees 0 knows that none is inside. */
-    _Atomic uint32_t *running = &sampler.handlers_running[atomic_load(&sampler.side)];
-    ++*running;
+    _Atomic uint32_t *inside = sampler_enter();
     if (sampler.on)
         emit(trigger, cause, context);
-    --*running;
+    sampler_leave(inside);
     errno = saved_errno;
 }
 

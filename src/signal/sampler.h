@@ -50,6 +50,17 @@ struct sampler {
 
 extern struct sampler sampler;
 
+/* Between these two, the sampler's memory stays if `sampler.on` is found true. */
+static inline _Atomic uint32_t *sampler_enter(void) {
+    _Atomic uint32_t *inside = &sampler.handlers_running[atomic_load(&sampler.side)];
+    ++*inside;
+    return inside;
+}
+
+static inline void sampler_leave(_Atomic uint32_t *inside) {
+    --*inside;
+}
+
 /* Samples the calling thread. `context` is a signal's, or NULL in a callback of the JVM. */
 void sampler_emit(const struct trigger *trigger, const void *cause, const ucontext_t *context);
 

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "base/event_table.h"
+#include "signal/cpu_ledger.h"
 #include "signal/raw_name.h"
 
 /* The name word is generation << 1 | NAME_SAMPLED. A rename keeps the old text only if the bit was set. */
@@ -25,6 +26,27 @@ struct walk_pace {
     int64_t next_walk;
 };
 
+enum account_state {
+    ACCOUNT_CLOSED,
+    ACCOUNT_OPEN,
+    ACCOUNT_BUSY,
+};
+
+/* See itimer_account.h. Whoever makes it busy may use the ledger. */
+struct itimer_account {
+    _Atomic enum account_state state;
+    bool is_fresh;             /* the thread began during the recording */
+    _Atomic int64_t last_look; /* at the CPU clock for a rename */
+    struct cpu_ledger ledger;
+};
+
+/* Finds the periods that perf leaves out. Set before the thread's clock is armed, then its handler's. */
+struct perf_account {
+    bool is_open;
+    int64_t counted; /* its CPU clock as the signals tell it */
+    int64_t last_signal;
+};
+
 struct thread_slot {
     int32_t tid;
     void *vm_thread; /* HotSpot's JavaThread; NULL for a thread that is not one of Java's */
@@ -40,8 +62,12 @@ struct thread_slot {
     _Atomic uint32_t records_in_ring;     /* the slot must outlive them */
 
     atomic_bool got_cpu_signal; /* from its present timer */
+    struct itimer_account itimer;
+    struct perf_account perf;
 
     _Atomic uint32_t wall_ticks_owed;   /* the weight of the wall signal that is on its way */
+    atomic_bool waits_past_signal;      /* that signal found it in a wait that signals do not end */
+    _Atomic uint8_t wall_looks_left;    /* for so many ticks, it is suspected of such waits */
     _Atomic int64_t cpu_when_asleep;    /* its CPU clock when a wall sample last found it waiting, or 0 */
     _Atomic int64_t sleeps_when_asleep; /* how often it had gone to sleep by then */
 

@@ -1,5 +1,7 @@
 #include "threads/name_history.h"
 
+#include "signal/itimer_account.h"
+
 void name_history_init(struct name_history *history) {
     *history =
         (struct name_history){.lock = PTHREAD_MUTEX_INITIALIZER, .retired = STAILQ_HEAD_INITIALIZER(history->retired)};
@@ -90,6 +92,7 @@ static void rename_locked(struct name_history *history, struct thread_slot *slot
 
 void name_history_rename(struct name_history *history, struct thread_slot *slot, struct raw_name name,
                          enum name_origin origin, int64_t time) {
+    itimer_account_end_task(slot, time);
     pthread_mutex_lock(&history->lock);
     rename_locked(history, slot, name, origin, time);
     pthread_mutex_unlock(&history->lock);

@@ -87,6 +87,19 @@ int64_t os_thread_sleeps(int32_t tid) {
     return at ? strtoll(at + sizeof field - 1, NULL, 10) : -1;
 }
 
+bool os_thread_is_uninterruptible(int32_t tid) {
+    char line[1024];
+    const char *name_end = read_task_file(tid, "stat", line, sizeof line) ? strrchr(line, ')') : NULL;
+    return name_end && strncmp(name_end, ") D", 3) == 0;
+}
+
+bool os_thread_blocks_signal(int32_t tid, int signal) {
+    static const char field[] = "\nSigBlk:";
+    char status[8192];
+    const char *at = read_task_file(tid, "status", status, sizeof status) ? strstr(status, field) : NULL;
+    return at && (strtoull(at + sizeof field - 1, NULL, 16) >> (signal - 1) & 1);
+}
+
 size_t os_thread_count(void) {
     struct stat status;
     if (stat(TASKS, &status) != 0)

@@ -23,6 +23,11 @@ int64_t os_thread_started_by(int32_t tid);
 /* How often the thread has given up its processor to wait. -1 when it is not waiting now, or gone. */
 int64_t os_thread_sleeps(int32_t tid);
 
+/* Whether the thread is in a wait that signals do not end, as for the disk. */
+bool os_thread_is_uninterruptible(int32_t tid);
+
+bool os_thread_blocks_signal(int32_t tid, int signal);
+
 /* Takes the same time for any number of threads. 0 when it is not known. */
 size_t os_thread_count(void);
 

@@ -9,9 +9,7 @@
 #include "threads/os_thread.h"
 #include "threads/registry.h"
 
-#define BOOT_CLASS "tagent/boot/RenameHook"
-
-EMBED_FILE(boot_class, "build/boot/" BOOT_CLASS ".class");
+EMBED_FILE(boot_class, "build/boot/" RENAME_HOOK_CLASS ".class");
 
 static void(JNICALL *set_native_name)(JNIEnv *jni, jobject thread, jstring name);
 static bool installed;
@@ -55,7 +53,7 @@ static void JNICALL bind_hook(JNIEnv *jni, jclass boot, jclass thread_class) {
 
 static bool explain_failure(JNIEnv *jni, struct error *error) {
     (*jni)->ExceptionClear(jni);
-    if ((*jni)->FindClass(jni, BOOT_CLASS))
+    if ((*jni)->FindClass(jni, RENAME_HOOK_CLASS))
         return error_set(error, STATUS_SIGNAL_IN_USE, "another copy of tagent is loaded in this JVM: use that one");
     (*jni)->ExceptionClear(jni);
     return error_set(error, STATUS_NO_RESOURCES, "cannot define the class that hooks Thread.setName");
@@ -69,7 +67,7 @@ bool rename_hook_install(JNIEnv *jni, struct error *error) {
     if (!set_native_name)
         return error_set(error, STATUS_UNSUPPORTED_JVM, "this JVM has no JVM_SetNativeThreadName");
     jclass boot =
-        (*jni)->DefineClass(jni, BOOT_CLASS, NULL, (const jbyte *)boot_class, (jsize)EMBEDDED_SIZE(boot_class));
+        (*jni)->DefineClass(jni, RENAME_HOOK_CLASS, NULL, (const jbyte *)boot_class, (jsize)EMBEDDED_SIZE(boot_class));
     if (!boot)
         return explain_failure(jni, error);
 

@@ -5,5 +5,7 @@
 
 #include "base/error.h"
 
+#define RENAME_HOOK_CLASS "tagent/boot/RenameHook"
+
 /* After thread_object_load. The hook stays until the JVM ends; later calls do nothing. */
 bool rename_hook_install(JNIEnv *jni, struct error *error);

@@ -35,6 +35,7 @@ struct thread {
     int timer;
     uint8_t timer_kind;
     int64_t cpu_due_a_signal; /* its CPU clock by which the timer must have signalled, or 0 */
+    uint32_t wall_ticks_sent; /* with the first of the signals that it has not taken */
     int64_t wall_cpu;
     int64_t wall_cpu_uncounted;
     struct name_tracker *tracker;

@@ -17,7 +17,7 @@ build/asan/%_fuzz: $(addprefix build/asan/,test/fuzz/%_fuzz.o test/fuzz/profiles
 	@$(CC) $(ASAN) -pthread -o $@ $^ $(AGENT_LIBS) $(CLI_LIBS) $(FUZZ_LDFLAGS)
 
 %/options_fuzz: FUZZ_LDFLAGS := -Wl,--wrap=file_read
-%/elf_fuzz: FUZZ_LDFLAGS := -Wl,--wrap=safe_read,--wrap=elf_source_open,--wrap=_U$(ARCH)_step
+%/elf_fuzz: FUZZ_LDFLAGS := -Wl,--wrap=safe_read,--wrap=elf_source_open
 build/fuzz/elf_fuzz build/asan/elf_fuzz: | build/test/fuzz/full.so build/test/fuzz/stripped.so
 
 # Without padding, so that most changes hit something that is read.

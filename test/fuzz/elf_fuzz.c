@@ -8,14 +8,8 @@
 #include "native/unwind_rule.h"
 #include "signal/safe_read.h"
 
-enum {
-    ADDRESSES_TRIED = 24,
-    REGISTERS = 17,
-    IN_REGISTER = 3,
-};
+#define ADDRESSES_TRIED 24
 
-int __real__Ux86_64_step(unw_cursor_t *cursor);
-int __wrap__Ux86_64_step(unw_cursor_t *cursor);
 bool __wrap_safe_read(void *to, uintptr_t from, size_t size);
 bool __wrap_elf_source_open(struct elf_source *source, const char *path);
 
@@ -36,32 +30,6 @@ bool __wrap_elf_source_open(struct elf_source *source, const char *path) {
     (void)path;
     *source = elf_source_of_bytes(file.bytes, file.length);
     return true;
-}
-
-/* libunwind's private state of one row of a table, in 1.6. */
-struct row {
-    unw_word_t return_column;
-    char where[REGISTERS + 2];
-    unw_word_t value[REGISTERS + 2];
-};
-
-static int refuse_wild_register(void *context, void *state, size_t size, unw_word_t start, unw_word_t end) {
-    (void)start, (void)end;
-    const struct row *row = state;
-    bool *is_wild = context;
-    REQUIRE(size == sizeof *row);
-    *is_wild |= row->return_column >= REGISTERS;
-    for (int i = 0; i < REGISTERS; i++)
-        *is_wild |= row->where[i] == IN_REGISTER && row->value[i] >= REGISTERS;
-    return 0;
-}
-
-/* libunwind indexes an array with a table's register numbers, unchecked (docs/fuzzing.md). Look past that fault. */
-int __wrap__Ux86_64_step(unw_cursor_t *cursor) {
-    unw_cursor_t copy = *cursor;
-    bool is_wild = false;
-    bool is_read = unw_reg_states_iterate(&copy, refuse_wild_register, &is_wild) >= 0;
-    return is_read && !is_wild ? __real__Ux86_64_step(cursor) : -UNW_EBADREG;
 }
 
 void fuzz_seeds(void (*add)(struct text)) {

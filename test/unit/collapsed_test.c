@@ -162,9 +162,9 @@ TEST(options_apply_to_frames_that_were_read) {
 
 TEST(broken_lines_are_named) {
     static const char *const cases[][2] = {
-        {"a 1\r\n\r\nb;c\r\n", "in:3: expected frames, a space and a whole number, but the line ends in 'b;c'"},
+        {"a 1\r\n\r\nb;c\r\n", "in:3: expected frames, a space and a number, but the line ends in 'b;c'"},
         {"a 1\n12", "in:2: expected frames"},
-        {"a 1.5", "in:1: expected frames"},
+        {"a 1.5.5", "in:1: expected frames"},
         {"a -1", "in:1: expected frames"},
         {"a 1\rb 2\r", "in:1: not a collapsed file"},
         {"a 18446744073709551616", "in:1: the count does not fit"},

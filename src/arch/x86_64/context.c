@@ -50,3 +50,8 @@ bool arch_was_in_system_call(const ucontext_t *context) {
     return registers[REG_RCX] == registers[REG_RIP] + 2 ||
            (registers[REG_RCX] == registers[REG_RIP] && registers[REG_RAX] == -EINTR);
 }
+
+bool arch_has_left_system_call(const ucontext_t *context) {
+    const greg_t *registers = context->uc_mcontext.gregs;
+    return registers[REG_RCX] == registers[REG_RIP] && registers[REG_RAX] != -EINTR;
+}

@@ -48,8 +48,7 @@ static int64_t interval_of(const char *value) {
 
 static void read_variant(struct settings *settings, struct text value, bool is_main) {
     enum event event;
-    const struct event_variant *variant =
-        event_variant_named(text_equals(value, text_of("cpu-clock")) ? text_of("cpu") : value, &event);
+    const struct event_variant *variant = event_variant_named(value, &event);
     if (variant)
         settings->of[event].variant = variant->name;
     if (is_main && value.length > 0) {

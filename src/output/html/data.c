@@ -4,6 +4,7 @@
 #include "base/version.h"
 #include "output/json.h"
 #include "output/writers.h"
+#include "profile/cautions.h"
 
 /* A frame in the page is its function times FRAME_CODES plus its type. */
 #define FRAME_MARKER FRAME_TYPE_COUNT
@@ -88,6 +89,9 @@ static void put_losses(const struct writer *writer) {
         json_end_object(out);
     }
     json_end_array(out);
+    LOCAL_BUFFER(cautions);
+    cautions_append(&profile->info, &cautions);
+    json_string(out, "cautions", buffer_string(&cautions));
 }
 
 static void put_kept_tallies(struct writer *writer) {

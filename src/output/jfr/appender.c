@@ -57,7 +57,13 @@ bool appender_create(struct appender *appender, const char *path, struct buffer 
 
 /* False with errno set. */
 static bool write_at(int fd, const char *bytes, size_t size, uint64_t offset) {
-    return lseek(fd, (off_t)offset, SEEK_SET) >= 0 && file_write_all(fd, bytes, size);
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pwrite(fd, bytes + done, size - done, (off_t)(offset + done));
+        if (count < 0 && errno != EINTR)
+            return false;
+        done += (size_t)MAX(count, 0);
+    }
+    return true;
 }
 
 static bool write_header(const struct appender *appender, const struct chunk_header *header) {

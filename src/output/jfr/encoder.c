@@ -138,18 +138,20 @@ static bool holds_runs(enum jfr_type type) {
     return false;
 }
 
-/* Without CPU samples, running threads fill the views that know only jdk.ExecutionSample. */
+/* Without CPU samples, running threads, or with `nobatch` all, fill the views that know only jdk.ExecutionSample. */
 static enum jfr_type type_of(const struct encoder *encoder, const struct profile *profile,
                              const struct tally_key *key) {
     const struct event_set *events = &profile->info.events;
-    bool stands_in =
-        state_of(key) == JFR_STATE_RUNNABLE && events->main == key->event && !events->of[jfr_timed_event(false)].is_on;
+    bool stands_in = (state_of(key) == JFR_STATE_RUNNABLE || encoder->options->nobatch) && events->main == key->event &&
+                     !events->of[jfr_timed_event(false)].is_on;
     return stands_in ? JFR_EXECUTION_SAMPLE : encoder->types[key->event];
 }
 
 uint64_t encoder_count_events(const struct encoder *encoder, const struct profile *profile, uint32_t tally) {
     uint64_t count = profile->tally_sums.items[tally].count;
-    return holds_runs(type_of(encoder, profile, profile_tally(profile, tally))) ? count / INT32_MAX : count;
+    bool is_batched =
+        !encoder->options->nobatch && holds_runs(type_of(encoder, profile, profile_tally(profile, tally)));
+    return is_batched ? count / INT32_MAX : count;
 }
 
 static void add_equal_samples(struct encoder *encoder, const struct profile *profile, const struct tally_key *key,
@@ -157,7 +159,7 @@ static void add_equal_samples(struct encoder *encoder, const struct profile *pro
     if (count == 0)
         return;
     enum jfr_type type = type_of(encoder, profile, key);
-    if (holds_runs(encoder->types[key->event])) {
+    if (!encoder->options->nobatch && holds_runs(encoder->types[key->event])) {
         struct sample_run *run = run_of(encoder, profile_label(profile, key->label)->thread);
         if (!run)
             return;

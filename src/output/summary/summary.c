@@ -3,6 +3,7 @@
 
 #include "output/summary/sections.h"
 #include "output/writers.h"
+#include "profile/cautions.h"
 #include "profile/figures.h"
 
 static void append_heading(const struct view *view, struct buffer *out) {
@@ -34,6 +35,13 @@ static void append_losses(const struct profile_info *info, struct buffer *out) {
     }
 }
 
+static void append_cautions(const struct profile_info *info, struct buffer *out) {
+    LOCAL_BUFFER(cautions);
+    cautions_append(info, &cautions);
+    if (cautions.length > 0)
+        buffer_printf(out, "\nCautions\n%s", cautions.bytes);
+}
+
 static void append_overhead(const struct view *view, struct buffer *out) {
     const struct profile_info *info = &view->profile->info;
     if (!summary_has_times(view)) {
@@ -56,9 +64,11 @@ void summary_write(struct view *view, struct buffer *out) {
         view_show_event(view, view->events[i]);
         buffer_append_string(out, i > 0 ? "\n" : "");
         append_heading(view, out);
-        /* Losses and overhead are of the whole recording. */
-        if (i == 0)
+        /* These are of the whole recording. */
+        if (i == 0) {
             append_losses(&view->profile->info, out);
+            append_cautions(&view->profile->info, out);
+        }
         if (i == 0 && options->overhead)
             append_overhead(view, out);
         if (options->summary || (!options->traces && !options->flat))

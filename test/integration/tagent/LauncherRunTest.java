@@ -159,7 +159,7 @@ class LauncherRunTest {
         assertEquals(List.of("[SELECT 1\\x0a\\x0aFROM t\\x3b tid=7];run 2"),
                 tagent.stdout("report", "--filter", "select*", "-o", "collapsed", "theirs").lines().toList());
         assertEquals("[stale_jmethodID];run 4\nrun 2\n", tagent.stdout("report", "--threads=no", "-o", "collapsed", "theirs"));
-        assertTrue(tagent.run("report", "--filter", "none", "theirs").stderr().contains("filter matched no name"));
+        assertTrue(tagent.run("report", "--filter", "none", "theirs").stderr().contains("filter matched no thread"));
         for (String cut : List.of("a 1\n[cut\n[whole tid=7];run 2\n", "a 1\n[cut\nb 2\n", "a 1\n[main];a\nb tid=3];c 2\n")) {
             Files.writeString(folder.resolve("cut"), cut);
             tagent.assertFails(101, "cut:2", "report", "cut");

@@ -33,6 +33,7 @@ export function showHeader({ data, hasTimes, hasTimeline }, event) {
   fillList("notes", [
     samples === 0 && "There are no samples to show.",
     ...data.losses.map((loss) => `${formatCount(loss.count)} ${loss.meaning}.`),
+    ...data.cautions.split("\n"),
     data.pointsDropped &&
       `The timeline and its ranges lack ${plural(data.pointsDropped, "sample")}, because memory ran out.`,
     data.spansDropped &&

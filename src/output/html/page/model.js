@@ -46,6 +46,7 @@ import { printable } from "./format.js";
  * @property {number} pointsDropped
  * @property {number} spansDropped
  * @property {{meaning: string, count: number}[]} losses
+ * @property {string} cautions a sentence on each line
  * @property {number[]} tallies label, stack, whether sleeping, samples, nanoseconds
  * @property {number[]} labels name, thread, instance
  * @property {Name[]} names

@@ -1,0 +1,69 @@
+#include "profile/cautions.h"
+
+#include <inttypes.h>
+
+#include "base/log.h"
+#include "profile/figures.h"
+
+/* Each thread's sum is rounded to intervals and ticks, so a smaller gap says nothing. */
+#define LEAST_GAP_INTERVALS 20
+#define LEAST_GAP (200 * NS_PER_MS)
+#define LEAST_LATE_TICKS 10
+
+static void append_cpu_gap(const struct profile_info *info, struct buffer *out) {
+    struct event_setting cpu = info->events.of[EVENT_CPU];
+    uint64_t used = info->counters[COUNTER_CPU_USED_NS];
+    uint64_t sampled = info->counters[COUNTER_CPU_SAMPLED_NS];
+    uint64_t explained = sampled + info->counters[COUNTER_COLLECTOR_NS]; /* only itimer samples the collector */
+    uint64_t gap = sampled > used ? sampled - used : used - MIN(explained, used);
+    uint64_t least = MAX(LEAST_GAP_INTERVALS * (uint64_t)MAX(cpu.interval, cpu.longest), LEAST_GAP);
+    if (!cpu.is_on || used == 0 || gap <= used / 20 || gap < least)
+        return;
+    buffer_printf(out, "The samples stand for %s of CPU, but the process used %s. %s\n", figure_time(sampled).text,
+                  figure_time(used).text,
+                  sampled > used ? "Something else may be sending the timer's signal."
+                                 : "The rest is in no row: it is of threads that ended early or got no signal, or it "
+                                   "is time in the kernel that perf left out.");
+}
+
+static void append_coarse_code(const struct profile_info *info, struct buffer *out) {
+    uint64_t coarse = info->counters[COUNTER_SAMPLES_COARSE];
+    uint64_t signals = info->counters[COUNTER_SIGNALS];
+    if (coarse <= signals / 100)
+        return;
+    buffer_printf(out,
+                  "%" PRIu64 " of %" PRIu64 " stacks (%s) end in code that was compiled without full debug "
+                  "information, and may blame the wrong inlined method. Start with the option recompile, or launch the "
+                  "JVM with tagent or with -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints.\n",
+                  coarse, signals, figure_share(coarse, signals, 0).text);
+}
+
+static void append_late_ticks(const struct profile_info *info, struct buffer *out) {
+    uint64_t ticks = info->counters[COUNTER_WALL_TICKS];
+    uint64_t late = MIN(info->counters[COUNTER_WALL_TICKS_LATE], ticks);
+    if (!info->events.of[EVENT_WALL].is_on || late <= ticks / 4 || late < LEAST_LATE_TICKS)
+        return;
+    buffer_printf(out,
+                  "The wall clock could not keep up: it looked at the threads %" PRIu64 " times instead of %" PRIu64
+                  ". Each thread's total is right, but short tasks and waits may be missed. The JVM is overloaded, or "
+                  "the interval too short for so many threads.\n",
+                  ticks - late, ticks);
+}
+
+void cautions_append(const struct profile_info *info, struct buffer *out) {
+    append_cpu_gap(info, out);
+    append_coarse_code(info, out);
+    append_late_ticks(info, out);
+}
+
+void cautions_log(const struct profile_info *info, bool with_losses) {
+    for (int i = 0; with_losses && i < COUNTER_COUNT; i++)
+        if (counter_info[i].is_loss && info->counters[i] > 0)
+            log_warn("%" PRIu64 " %s (%s)", info->counters[i], counter_info[i].meaning, counter_info[i].name);
+    LOCAL_BUFFER(cautions);
+    cautions_append(info, &cautions);
+    for (struct text rest = text_of_buffer(&cautions); rest.length > 0;) {
+        struct text line = text_cut(&rest, '\n');
+        log_warn("%.*s", (int)line.length, line.bytes);
+    }
+}
