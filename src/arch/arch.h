@@ -41,16 +41,17 @@ int arch_return_barrier_field(const struct code_blob *blob, uintptr_t pc);
 
 /*
  * These start a walk at any instruction of generated code, or at a return address in code whose frame HotSpot does not
- * describe. They replace the walk's frames. After a failure they keep at most the frame at the pc.
+ * describe. They replace the walk's frames. After a failure they keep at most the frame at the pc, and set
+ * `native_caller` if that is a stub which a native function led to.
  */
 bool arch_walk_from_interrupted(struct java_walk *walk, const ucontext_t *context);
 bool arch_walk_from_return(struct java_walk *walk, struct java_frame frame);
 
 /*
- * Starts a walk in a native function that generated code called without setting the anchor. Returns where the native
- * frames seem to end, or 0.
+ * For a thread in native code without an anchor. If a stack slot looks as if generated code was left there, by a call
+ * or a signal, starts a walk at that place and returns it. Otherwise all is 0. It may be the trace of an earlier call.
  */
-uintptr_t arch_walk_from_leaf_call(struct java_walk *walk, const ucontext_t *context);
+struct java_frame arch_walk_from_trace(struct java_walk *walk, const ucontext_t *context, uintptr_t slot);
 
 /* The address in a reference of generational ZGC, whatever its colour. 0 for null. */
 uintptr_t arch_strip_colour(uintptr_t reference);

@@ -11,7 +11,8 @@ enum raw_frame_kind {
     RAW_LIVE_BYTECODE, /* not a frame. detail: the register that may hold a newer bytecode pointer for the next one */
     RAW_COMPILED,      /* address: nmethod*; detail: compile id; offset: of the pc, or 0 outside the method's body */
     RAW_STUB,          /* address: CodeBlob*; offset: of the pc */
-    RAW_FROZEN,        /* stands for frames of a virtual thread that are in the heap and could not be read */
+    RAW_GUESS,  /* not a frame: it heads a guess. address: its pc, or 0; detail: low half of its sp; offset: outcome */
+    RAW_FROZEN, /* stands for frames of a virtual thread that are in the heap and could not be read */
 };
 
 struct raw_frame {
@@ -45,7 +46,9 @@ struct java_walk {
     void *spare;    /* the caller's memory for copies of a virtual thread's heap frames */
     size_t spare_size;
     enum walk_outcome outcome;
-    bool native_end_guessed;
+    struct java_frame native_caller; /* where the native frames begin, if a stub lies on top of them. Else zero. */
+    uintptr_t settled_sp; /* a few frames up a walk that held: high enough to be no leftover of earlier calls */
+    bool has_guesses;     /* `frames` has that stub, and then several walks, each after a RAW_GUESS */
     /* Follows a fully built frame to the thread's entry. False, with nothing added, if it was a wrong guess. */
     bool (*follow)(struct java_walk *walk, struct java_frame frame);
 };

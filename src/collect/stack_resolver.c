@@ -1,6 +1,7 @@
 #include "collect/stack_resolver.h"
 
 #include "base/log.h"
+#include "collect/guess_choice.h"
 #include "collect/java_frames.h"
 #include "collect/stack_comparison.h"
 #include "jvm/asgct.h"
@@ -77,12 +78,6 @@ static struct unwind_result add_native_frames(const struct stack_resolver *resol
     return result;
 }
 
-static bool refutes_guess(struct unwind_result native, uintptr_t guessed_end) {
-    const uintptr_t slack = 16; /* the interpreter calls the JVM from a little below its anchor */
-    return native.end == UNWIND_COPY_EXHAUSTED ||
-           (native.end == UNWIND_LEFT_LIBRARIES && guessed_end - native.last.sp > slack);
-}
-
 static void notice_virtual_threads(struct vm_memory *memory, JNIEnv *jni, const struct raw_frame *frames,
                                    size_t count) {
     for (size_t i = 0; i < count && !layout.has_tried_chunks; i++) {
@@ -133,15 +128,15 @@ uint32_t stack_resolver_resolve(struct stack_resolver *resolver, JNIEnv *jni, co
     struct frame_list list = new_list(resolver, resolver->frame_ids);
     read_cache_clear(&resolver->java.memory.recent);
 
+    if (stack.has_guesses && frames[0].kind == RAW_STUB) /* it lies on top of the native frames */
+        java_frames_add(&resolver->java, &list, sample, frames, 1);
     struct unwind_result native = {.end = UNWIND_LEFT_LIBRARIES};
     if ((const char *)copy < (const char *)raw + size)
         native = add_native_frames(resolver, &list, copy, stack.native_size, profile);
     else if (stack.frame_count > 0)
         note_running_code(resolver, frames);
-    if (stack.native_end_guessed && refutes_guess(native, copy->address + stack.native_size)) {
-        stack.frame_count = 0;
-        stack.outcome = WALK_NO_CALLER;
-    }
+    if (stack.has_guesses)
+        frames = guess_choose(&stack, frames, native);
     bool has_java_frames = walks ? stack.frame_count > 0 : stack.asgct_count > 0;
     if (has_java_frames && native.end != UNWIND_LEFT_LIBRARIES && !resolver->hides_native_frames)
         frame_list_add_gap(&list, profile, MARKER_UNKNOWN_NATIVE);

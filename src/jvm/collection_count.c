@@ -45,8 +45,8 @@ const volatile uint32_t *collection_count_find(struct layout_lookup *lookup) {
 }
 
 struct collection_signs collection_signs_find(void) {
-    /* Shenandoah moves objects at any time, but frees their old copies only after a pause. */
-    if (vm_flag_is_on("UseShenandoahGC"))
+    /* These move objects at any time, but what leads to the new copies lasts until after the next pause. */
+    if (vm_flag_is_on("UseShenandoahGC") || vm_flag_is_on("UseZGC"))
         return count_pauses() ? (struct collection_signs){&in_pause, &pauses} : (struct collection_signs){0};
     struct layout_lookup lookup = {0};
     const char *flag = layout_has("CollectedHeap", "_is_gc_active") ? "_is_gc_active" : "_is_stw_gc_active";

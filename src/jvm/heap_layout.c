@@ -8,6 +8,7 @@
 #include "jvm/layout_lookup.h"
 #include "jvm/thread_object.h"
 #include "jvm/vm_structs.h"
+#include "jvm/zgc_layout.h"
 #include "signal/safe_read.h"
 
 static bool learn_compression(struct reference_layout *layout) {
@@ -29,28 +30,13 @@ static bool learn_compression(struct reference_layout *layout) {
     return false;
 }
 
-/* ZGC exports a struct of pointers to its variables. */
-static const void *zgc_variable(const char *globals, const char *name) {
-    char *const *instance = vm_static_address(globals, "_instance_p");
-    long offset = vm_field_offset(globals, name);
-    return instance && *instance && offset >= 0 ? *(void *const *)(*instance + offset) : NULL;
-}
-
 bool heap_layout_learn_references(struct reference_layout *layout) {
     if (!learn_compression(layout))
         return false;
     layout->has_forwarding = vm_flag_is_on("UseShenandoahGC");
     if (!vm_flag_is_on("UseZGC"))
         return true;
-    if (vm_flag_address("ZGenerational") && !vm_flag_is_on("ZGenerational"))
-        layout->stale_colours = zgc_variable("XGlobalsForVMStructs", "_XAddressBadMask");
-    else
-        layout->stale_colours = zgc_variable("ZGlobalsForVMStructs", "_ZAddressBadMask");
-    if (layout->stale_colours)
-        return true;
-    layout->stale_colours = zgc_variable("ZGlobalsForVMStructs", "_ZPointerLoadBadMask");
-    layout->address_above_colour = true;
-    return layout->stale_colours != NULL;
+    return zgc_layout_learn_colours(layout);
 }
 
 static bool leads_to(const struct heap_layout *layout, const void *vm_thread, const char *expected) {
@@ -116,6 +102,8 @@ void heap_layout_learn(JNIEnv *jni, const void *vm_thread, const char *own_name,
         return;
     if (!heap_layout_learn_references(&layout->references))
         return;
+    if (layout->references.stale_colours)
+        zgc_layout_learn_forwarding(&layout->references, &layout->zgc);
     layout->collections = collection_signs_find();
     layout->readable = learn_arrays(jni, layout, vm_thread, own_name);
 }

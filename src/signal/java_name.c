@@ -12,17 +12,25 @@ static uintptr_t thread_reference(const struct heap_layout *layout, const void *
     return word;
 }
 
+static uintptr_t object_of(const struct heap_layout *layout, uintptr_t reference, memory_reader *read) {
+    uintptr_t object = reference_resolve(&layout->references, reference, read);
+    /* Nothing proves the layout of ZGC's tables beforehand, so they are only followed where that cannot fault. */
+    if (object || read == read_directly)
+        return object;
+    return zgc_find_object(&layout->zgc, &layout->references, reference, read);
+}
+
 static uintptr_t object_in_field(const struct heap_layout *layout, uintptr_t object, long field, memory_reader *read) {
     uintptr_t reference;
     if (!object || !reference_read(&layout->references, object + (uintptr_t)field, read, &reference))
         return 0;
-    return reference_resolve(&layout->references, reference, read);
+    return object_of(layout, reference, read);
 }
 
 bool java_name_follow(const struct heap_layout *layout, const void *vm_thread, memory_reader *read,
                       struct java_name *found) {
     long field = layout->current_thread ? layout->current_thread : layout->platform_thread;
-    uintptr_t thread = reference_resolve(&layout->references, thread_reference(layout, vm_thread, field, read), read);
+    uintptr_t thread = object_of(layout, thread_reference(layout, vm_thread, field, read), read);
     uintptr_t string = object_in_field(layout, thread, layout->thread_name, read);
     uintptr_t array = object_in_field(layout, string, layout->string_value, read);
     uint32_t length;

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "signal/raw_name.h"
-#include "signal/reference.h"
+#include "signal/zgc_forwarding.h"
 
 /* A collection raises the count while the flag is set. */
 struct collection_signs {
@@ -28,6 +28,7 @@ struct heap_layout {
     bool has_handles;    /* the two threads point to a reference, instead of being one */
 
     struct reference_layout references;
+    struct zgc_forwarding zgc;
     struct collection_signs collections;
 
     /* In Java objects. */

@@ -2,11 +2,11 @@
 
 #include "arch/arch.h"
 #include "signal/frozen_frames.h"
-#include "signal/safe_read.h"
+#include "signal/guesses.h"
 
 enum {
-    CONVINCING_STEPS = 8,    /* leftovers of earlier calls do not chain this far */
-    CALL_WRAPPER_WORDS = 64, /* from the stack pointer, in the function that owns the JavaCallWrapper */
+    CONVINCING_STEPS = 8, /* leftovers of earlier calls do not chain this far */
+    SETTLING_STEPS = 3,
     MAX_CONTINUATION_ENTRY_WORDS = 24,
     MAX_NESTED_CONTINUATIONS = 16,
 };
@@ -124,6 +124,8 @@ static bool follow(struct java_walk *walk, struct java_frame frame) {
     for (int steps = 0;; steps++) {
         if (walk->count > walk->limit && steps >= CONVINCING_STEPS)
             break;
+        if (steps <= SETTLING_STEPS)
+            walk->settled_sp = frame.sp;
         enum step result = step(walk, &frame);
         if (result == STEP_END)
             break;
@@ -140,31 +142,12 @@ static bool follow(struct java_walk *walk, struct java_frame frame) {
     return true;
 }
 
-/* In the JVM without an anchor, a thread has no Java frames, or is about to restore the anchor after a call to Java. */
-static uintptr_t from_finished_call(struct java_walk *walk) {
-    for (int i = 0; i < CALL_WRAPPER_WORDS; i++) {
-        uintptr_t end = walk_from_call_wrapper(walk, slot_at(walk->stack_low, i));
-        if (end != 0)
-            return end;
-    }
-    walk->outcome = WALK_COMPLETE;
-    return 0;
-}
-
 static bool from_anchor(struct java_walk *walk, struct java_frame top, struct java_frame anchor) {
     if (anchor.pc == 0) /* then it is the return address of the call into the JVM, once that call is made */
         anchor.pc = anchor.sp > top.sp ? arch_saved_frame(walk, anchor.sp).pc : top.pc;
     if (follow(walk, anchor))
         return true;
     return arch_walk_from_return(walk, anchor);
-}
-
-/* Native code calls stubs too, for instance to flush the instruction cache. */
-static bool may_have_native_caller(const struct java_walk *walk, const ucontext_t *context) {
-    if (walk->count != 1 || walk->frames[0].kind != RAW_STUB || !walk_can_read(walk, walk->stack_low))
-        return false;
-    uintptr_t caller = arch_caller_of_frameless(context).pc;
-    return !code_cache_contains(walk->layout, caller) && arch_follows_call(caller, safe_read_in_handler);
 }
 
 /*
@@ -190,21 +173,23 @@ uintptr_t walk_interrupted_thread(struct java_walk *walk, const ucontext_t *cont
     struct java_frame anchor = walk_read_anchor(walk, walk->thread + layout->thread.anchor);
     if (walk_can_read(walk, anchor.sp) && from_anchor(walk, top, anchor))
         return in_native_code ? anchor.sp : 0;
+    walk->count = 0;
     if (!in_native_code) {
         bool found = arch_walk_from_interrupted(walk, context);
-        if (found || !may_have_native_caller(walk, context))
+        if (found || walk->native_caller.sp == 0)
             return 0;
     }
-    walk->count = 0;
-    if (anchor.sp != 0)
-        return walk_can_read(walk, anchor.sp) ? anchor.sp : walk->stack_high;
     uintptr_t native_end = 0;
-    if (!context)
-        walk->outcome = WALK_COMPLETE;
-    else if (load_int(walk->thread + layout->thread.state) == layout->thread.in_java)
-        native_end = arch_walk_from_leaf_call(walk, context);
-    else
-        native_end = from_finished_call(walk);
-    walk->native_end_guessed = native_end != 0;
+    if (anchor.sp != 0) {
+        native_end = walk_can_read(walk, anchor.sp) ? anchor.sp : 0;
+    } else if (context && load_int(walk->thread + layout->thread.state) == layout->thread.in_java) {
+        native_end = guesses_in_java(walk, context);
+    } else {
+        walk->outcome = WALK_COMPLETE; /* the thread has no Java frames, unless a guess finds some */
+        if (context)
+            native_end = guesses_in_jvm(walk);
+    }
+    if (!walk->has_guesses)
+        walk->count = 0;
     return native_end != 0 ? native_end : walk->stack_high;
 }

@@ -11,6 +11,6 @@
 /*
  * Walks the Java frames of the interrupted thread, and sets the walk's stack bounds and outcome. Returns where the
  * native frames above them end, or 0 if it has none or is on another stack. Without a context, the calling thread is
- * walked from its anchor.
+ * walked from its anchor. The frames need GUESS_ROOM beyond the limit.
  */
 uintptr_t walk_interrupted_thread(struct java_walk *walk, const ucontext_t *context);

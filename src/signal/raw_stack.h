@@ -25,9 +25,9 @@ struct raw_native_stack {
 struct raw_stack {
     uint32_t frame_count;
     uint32_t asgct_count;
-    uint32_t native_size;        /* of the copy */
-    uint32_t collections;        /* garbage collections begun so far: only a later one can unload these methods */
-    int32_t asgct_error;         /* AsyncGetCallTrace's negative frame count */
-    uint16_t native_end_guessed; /* the Java frames are right only if the native ones end where the copy does */
-    uint16_t outcome;            /* enum walk_outcome */
+    uint32_t native_size; /* of the copy */
+    uint32_t collections; /* garbage collections begun so far: only a later one can unload these methods */
+    int32_t asgct_error;  /* AsyncGetCallTrace's negative frame count */
+    uint16_t has_guesses; /* the right Java frames are those of the RAW_GUESS at which the native ones end */
+    uint16_t outcome;     /* enum walk_outcome */
 };

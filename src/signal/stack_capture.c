@@ -4,6 +4,7 @@
 
 #include "arch/arch.h"
 #include "base/array.h"
+#include "signal/guesses.h"
 #include "signal/java_walk.h"
 #include "signal/safe_read.h"
 #include "signal/thread_slot.h"
@@ -12,7 +13,7 @@
 #define EXTRA_FRAMES 32 /* for stubs, which do not count towards the depth, and to tell a cut stack from a full one */
 
 static size_t frame_capacity(const struct capture_setup *setup) {
-    return setup->walks ? setup->depth + EXTRA_FRAMES : 0;
+    return setup->walks ? setup->depth + EXTRA_FRAMES + GUESS_ROOM : 0;
 }
 
 static size_t asgct_capacity(const struct capture_setup *setup) {
@@ -36,13 +37,9 @@ static uintptr_t known_stack_end(const struct capture_setup *setup, uintptr_t sp
     return descriptor > sp ? MIN(descriptor, base) : base;
 }
 
-/*
- * `end` is where the native frames end, or 0 if that is not known. In a stub, which the JVM calls to
- * flush caches and the like, the copy starts at the caller. Returns the size of the copy.
- */
-static uint32_t copy_native_stack(const struct capture_setup *setup, const ucontext_t *context, bool in_stub,
-                                  uintptr_t end, struct raw_native_stack *native) {
-    struct java_frame top = in_stub ? arch_caller_of_frameless(context) : arch_interrupted_frame(context);
+/* `end` is where the native frames end, or 0 if that is not known. Returns the size of the copy. */
+static uint32_t copy_native_stack(const struct capture_setup *setup, struct java_frame top, uintptr_t end,
+                                  struct raw_native_stack *native) {
     *native = (struct raw_native_stack){top.pc, top.sp, top.fp, .address = top.sp - arch_abi.red_zone};
     if (end == 0)
         end = known_stack_end(setup, top.sp);
@@ -51,26 +48,27 @@ static uint32_t copy_native_stack(const struct capture_setup *setup, const ucont
         size_t guess = MIN((uintptr_t)pthread_self() - native->address, MAX_NATIVE_COPY);
         return (uint32_t)safe_read_own_stack(native + 1, native->address, guess);
     }
-    size_t size = MIN(end - native->address, MAX_NATIVE_COPY);
+    size_t size = MIN(MAX(end, native->address) - native->address, MAX_NATIVE_COPY);
     memcpy(native + 1, (const void *)native->address, size);
     return (uint32_t)size;
 }
 
 static uintptr_t walk_java_frames(const struct capture_setup *setup, const ucontext_t *context, void *vm_thread,
-                                  struct raw_stack *stack) {
+                                  struct raw_stack *stack, struct java_frame *native_caller) {
     struct raw_frame *frames = (struct raw_frame *)(stack + 1);
     struct java_walk walk = {
         .layout = setup->layout,
         .thread = (uintptr_t)vm_thread,
         .frames = frames,
-        .limit = (uint32_t)frame_capacity(setup),
+        .limit = setup->depth + EXTRA_FRAMES,
         .spare = frames + frame_capacity(setup),
         .spare_size = MAX_NATIVE_COPY,
     };
     uintptr_t native_end = walk_interrupted_thread(&walk, context);
-    stack->frame_count = MIN(walk.count, walk.limit);
+    stack->frame_count = walk.has_guesses ? walk.count : MIN(walk.count, walk.limit);
     stack->outcome = walk.outcome;
-    stack->native_end_guessed = walk.native_end_guessed;
+    stack->has_guesses = walk.has_guesses;
+    *native_caller = walk.native_caller;
     return native_end;
 }
 
@@ -87,8 +85,9 @@ size_t stack_capture(const struct capture_setup *setup, const ucontext_t *contex
     struct raw_stack *stack = scratch;
     *stack = (struct raw_stack){.collections = setup->layout ? *setup->layout->collections : 0};
     uintptr_t native_end = 0;
+    struct java_frame native_caller = {0};
     if (vm_thread && setup->walks)
-        native_end = walk_java_frames(setup, context, vm_thread, stack);
+        native_end = walk_java_frames(setup, context, vm_thread, stack, &native_caller);
 
     char *next = (char *)(stack + 1) + stack->frame_count * sizeof(struct raw_frame);
     if (vm_thread && setup->asgct.function) {
@@ -97,10 +96,13 @@ size_t stack_capture(const struct capture_setup *setup, const ucontext_t *contex
     }
     if (!context)
         return (size_t)(next - (char *)scratch);
-    bool in_generated_code = setup->layout && code_cache_contains(setup->layout, arch_interrupted_frame(context).pc);
+    struct java_frame top = arch_interrupted_frame(context);
+    bool in_generated_code = setup->layout && code_cache_contains(setup->layout, top.pc);
     if (!in_generated_code || !vm_thread || native_end != 0) {
-        stack->native_size =
-            copy_native_stack(setup, context, in_generated_code, native_end, (struct raw_native_stack *)next);
+        /* The JVM calls stubs to flush caches and the like. The copy then starts at the caller. */
+        if (in_generated_code)
+            top = native_end != 0 ? native_caller : arch_caller_of_frameless(context);
+        stack->native_size = copy_native_stack(setup, top, native_end, (struct raw_native_stack *)next);
         next += sizeof(struct raw_native_stack) + stack->native_size;
     }
     return (size_t)(next - (char *)scratch);

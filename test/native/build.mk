@@ -16,3 +16,9 @@ build/test/native/identified.so: FIXTURE_STRIP = $(FIXTURE_SPLIT) $@
 
 test-build: $(NATIVE_FIXTURES)
 build/asan/unwinder_test build/asan/native_symbols_test: | $(NATIVE_FIXTURES)
+
+test-build: build/test/embedder
+
+build/test/embedder: test/native/embedder.c
+	@mkdir -p $(@D)
+	@$(COMPILE) -o $@ $< -ldl

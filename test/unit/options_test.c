@@ -98,7 +98,7 @@ TEST(errors_name_the_cause) {
         {"start,zzzzzzzz", "'help' lists"},
         {"start,event=alloc", "event=alloc is unsupported"},
         {"start,event=cpu,itimer", "cpu and itimer both sample CPU"},
-        {"start,cstack=fp", "'cstack' is unsupported"},
+        {"start,cstack=lbr", "cstack=lbr is unsupported"},
         {"start,interval=10", "a number without a unit is nanoseconds"},
         {"start,interval=-1ms", "expected a time"},
         {"start,jstackdepth=1.5", "expected a whole number"},

@@ -5,6 +5,7 @@
 #include "arch/arch.h"
 #include "arch/x86_64/instructions.h"
 #include "base/array.h"
+#include "signal/guesses.h"
 #include "signal/java_walk.h"
 #include "signal/safe_read.h"
 #include "signal/stack_capture.h"
@@ -38,7 +39,7 @@ static struct hotspot_layout layout;
 static struct fake_thread thread;
 static uint8_t *heap, *segment_map, *stack;
 static uintptr_t heap_end, map_end;
-static struct raw_frame frames[LIMIT];
+static struct raw_frame frames[LIMIT + GUESS_ROOM];
 
 /* It ends where a page that faults begins. */
 static uint8_t *fenced(size_t size) {

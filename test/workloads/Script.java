@@ -1,6 +1,9 @@
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,12 +21,22 @@ public final class Script {
     private static final Random RANDOM = new Random(1);
     private static final List<FileInputStream> FILES = new ArrayList<>();
     private static Object[] ballast;
+    private static volatile boolean isBusy;
+    private static volatile long busySince;
 
     private Script() {}
 
     private static native void starve(int tid, boolean starves);
 
     private static native void blockSignals();
+
+    private static native void unblockSignals();
+
+    private static native void waitUninterruptibly(int millis);
+
+    private static native void takeSignal(int number, boolean works);
+
+    private static native long workInC();
 
     private static String execute(String command) {
         try {
@@ -80,6 +93,17 @@ public final class Script {
                     LockSupport.parkNanos(1_000_000);
                 }
             });
+        }
+    }
+
+    private static void readRandomBytes(long millis) throws IOException {
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long end = threads.getCurrentThreadCpuTime() + millis * 1_000_000;
+        ByteBuffer bytes = ByteBuffer.allocateDirect(1 << 16);
+        try (FileInputStream random = new FileInputStream("/dev/urandom")) {
+            while (threads.getCurrentThreadCpuTime() < end) {
+                random.getChannel().read(bytes.duplicate());
+            }
         }
     }
 
@@ -173,6 +197,39 @@ public final class Script {
             case "block-signals":
                 blockSignals();
                 break;
+            case "unblock-signals":
+                unblockSignals();
+                break;
+            case "wait-for-disk":
+                for (int i = Integer.parseInt(words[2]); i > 0; i--) {
+                    waitUninterruptibly(number);
+                }
+                break;
+            case "reset-signal":
+            case "handle-signal":
+                takeSignal(number, words[0].equals("handle-signal"));
+                break;
+            case "work-in-c":
+                Work.sink = workInC();
+                break;
+            case "work-in-kernel":
+                readRandomBytes(number);
+                break;
+            case "sleep":
+                Thread.sleep(number);
+                break;
+            case "busy":
+                for (int i = 0; i < number; i++) {
+                    daemon("busy", () -> {
+                        while (!isBusy) {
+                            LockSupport.parkNanos(100_000_000);
+                        }
+                        Work.spin(Long.parseLong(words[2]) * 1_000_000 - (System.nanoTime() - busySince));
+                    });
+                }
+                busySince = System.nanoTime();
+                isBusy = true;
+                break;
             case "allocate":
                 daemon("allocate", () -> {
                     ballast = new Object[1000];
@@ -225,8 +282,15 @@ public final class Script {
         }
     }
 
-    public static void main(String[] arguments) {
-        System.loadLibrary("script");
+    /** With -Dunpacked=FILE it loads that copy of its library and deletes it, as libraries in jars do. */
+    public static void main(String[] arguments) throws IOException {
+        String unpacked = System.getProperty("unpacked");
+        if (unpacked == null) {
+            System.loadLibrary("script");
+        } else {
+            System.load(unpacked);
+            Files.delete(new File(unpacked).toPath());
+        }
         obeyInput();
     }
 }

@@ -11,11 +11,12 @@ enum {
     FEW_WORDS = 6,
     MAX_SAVED_WORDS = 512,     /* all registers, vectors included */
     MAX_ARGUMENT_BYTES = 2100, /* what an adapter adds to a frame */
+    MAX_STUB_BYTES = 4096,
     MAX_THAW_BLOB_BYTES = 8192,
     CALL_STUB_BYTES = 384, /* on either side of its call */
 };
 
-bool returns_from_native_call(const struct java_walk *walk, uintptr_t slot) {
+static bool returns_from_native_call(const struct java_walk *walk, uintptr_t slot) {
     uintptr_t target = call_target(walk->layout, walk_read(walk, slot));
     return target != 0 && !code_cache_contains(walk->layout, target);
 }
@@ -182,11 +183,20 @@ static bool try_exception_pc(struct java_walk *walk, const struct registers *at,
     uintptr_t pc = at->value[RDX], sp = at->value[RSP], fp = at->value[RBP];
     if (has_frame_pointer && try_caller(walk, (struct java_frame){pc, slot_at(fp, 2), walk_read(walk, fp)}))
         return true;
-    for (int pushed = 0; pushed <= 2; pushed++) {
+    /* They begin by pushing it. */
+    int least_pushed = walk_read(walk, sp) == pc ? 1 : walk_read(walk, sp + WORD) == pc ? 2 : 0;
+    for (int pushed = least_pushed; pushed <= 2; pushed++) {
         if (try_caller(walk, (struct java_frame){pc, slot_at(sp, pushed), fp}))
             return true;
     }
     return false;
+}
+
+/* C1's stubs for exceptions end by returning to the handler, whose address follows no call. */
+static bool try_exception_handler(struct java_walk *walk, const struct registers *at) {
+    struct java_frame caller = arch_saved_frame(walk, slot_at(at->value[RBP], SLOT_RETURN + 1));
+    struct code_blob blob;
+    return code_cache_find(walk->layout, caller.pc, &blob) && blob.is_nmethod && walk->follow(walk, caller);
 }
 
 /* A stub that sets no frame pointer still has that of an older frame, and following it would skip frames. */
@@ -205,6 +215,37 @@ static bool try_thaw_stub(struct java_walk *walk, const struct code_blob *blob, 
             return walk->follow(walk, (struct java_frame){pc, at->value[RSP], 0});
     }
     return false;
+}
+
+static bool may_be_library_code(const struct java_walk *walk, uintptr_t address) {
+    return address >> 40 != 0 && address >> 47 == 0 && !walk_can_read(walk, address) &&
+           !code_cache_contains(walk->layout, address);
+}
+
+/*
+ * The JVM's own functions call stubs too, as SharedRuntime::frem calls fmod. Or they end with a jump to the
+ * stub, which then returns from the call that Java made to them.
+ */
+static bool note_native_caller(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
+    int depth = frame_depth_at_edge(blob, at->pc);
+    struct java_frame caller;
+    if (depth >= 0) {
+        caller =
+            (struct java_frame){walk_read(walk, at->value[RSP] + depth), at->value[RSP] + depth + WORD, at->value[RBP]};
+    } else if (!play_return(walk, blob, at, &caller)) {
+        if (!may_have_frame_pointer(walk, at))
+            return false;
+        caller = arch_saved_frame(walk, slot_at(at->value[RBP], SLOT_RETURN + 1));
+    }
+    if (!walk_can_read(walk, caller.sp - WORD) ||
+        (!returns_from_native_call(walk, caller.sp - WORD) && !may_be_library_code(walk, caller.pc)))
+        return false;
+    /* Dispatch stubs and adapters set no frame pointer, and may have that of an upcall from a library. */
+    uintptr_t look_back = MIN(at->pc - blob->start, MAX_STUB_BYTES);
+    if (depth < 0 && arch_find_frame_setup(at->pc - look_back, at->pc) == 0)
+        return false;
+    walk->native_caller = caller;
+    return true;
 }
 
 static bool from_stub(struct java_walk *walk, const struct code_blob *blob, const struct registers *at) {
@@ -227,6 +268,12 @@ static bool from_stub(struct java_walk *walk, const struct code_blob *blob, cons
         return true;
     if (try_depth(walk, at, frame_depth_by_size(walk->layout, blob, at->pc)))
         return true;
+    /* HotSpot does not say from where on a downcall stub's frame is whole, but a call or the frame pointer shows it. */
+    bool is_whole = !at->interrupted || return_slot == at->value[RSP] + blob->frame_size - WORD;
+    if (is_whole && try_depth(walk, at, blob->frame_size - WORD))
+        return true;
+    if (at->interrupted && blob->frame_size == 0 && note_native_caller(walk, blob, at))
+        return false;
     if (try_adapter(walk, blob, at))
         return true;
     if (try_exception_pc(walk, at, has_frame_pointer))
@@ -238,11 +285,19 @@ static bool from_stub(struct java_walk *walk, const struct code_blob *blob, cons
         return true;
     if (has_frame_pointer && try_slot(walk, at, return_slot))
         return true;
+    if (has_frame_pointer && try_exception_handler(walk, at))
+        return true;
     if (try_slots(walk, at, sp + WORD, FEW_WORDS, NULL))
         return true;
     if (try_thaw_stub(walk, blob, at))
         return true;
-    return try_slots(walk, at, slot_at(sp, FEW_WORDS + 1), MAX_SAVED_WORDS - FEW_WORDS, blob);
+    if (try_slots(walk, at, slot_at(sp, FEW_WORDS + 1), MAX_SAVED_WORDS - FEW_WORDS, blob))
+        return true;
+    /* The stub that flushes the instruction cache has no frame. */
+    struct java_frame caller = {walk_read(walk, at->value[RSP]), at->value[RSP] + WORD, at->value[RBP]};
+    if (at->interrupted && may_be_library_code(walk, caller.pc))
+        walk->native_caller = caller;
+    return false;
 }
 
 static const struct method_entry *method_entry_at(const struct hotspot_layout *layout, uintptr_t pc) {

@@ -5,6 +5,3 @@
 
 /* Replaces the walk's frames. After a failure it keeps at most the frame at the pc. */
 bool walk_from_generated_code(struct java_walk *walk, const struct registers *at);
-
-/* Whether a stack slot holds the return address of a call from generated code to a library. */
-bool returns_from_native_call(const struct java_walk *walk, uintptr_t slot);

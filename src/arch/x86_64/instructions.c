@@ -59,6 +59,12 @@ uintptr_t call_target(const struct hotspot_layout *layout, uintptr_t return_addr
     return load_byte(return_address - 5) == OP_CALL ? return_address + load_int(return_address - 4) : 0;
 }
 
+bool may_return_from_native_code(const struct hotspot_layout *layout, uintptr_t address) {
+    struct code_blob blob;
+    return code_cache_find(layout, address, &blob) && address != layout->call_stub_return && follows_call(address) &&
+           !code_cache_contains(layout, call_target(layout, address));
+}
+
 /*
  * What HotSpot puts between taking a frame down and returning: safepoint polls and notes in the JavaThread (r15). None
  * of it moves the stack pointer, and the branches lead to slow paths.

@@ -9,6 +9,9 @@
 /* What the call before a return address in generated code calls, or 0 if that is not a constant. */
 uintptr_t call_target(const struct hotspot_layout *layout, uintptr_t return_address);
 
+/* Whether an address follows a call in generated code that leads, or through a register may lead, to a library. */
+bool may_return_from_native_code(const struct hotspot_layout *layout, uintptr_t address);
+
 /* If the code at pc is about to restore all registers: how far above the stack pointer r13 is saved. Else -1. */
 int depth_of_saved_r13(const struct code_blob *blob, uintptr_t pc);
 

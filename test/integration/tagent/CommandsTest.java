@@ -85,7 +85,7 @@ class CommandsTest {
             assertEquals("idle", Status.of(child.awaitStdout("ready")).state());
             Status.awaitSamples(child.command("start,interval=4ms,file=%{LABEL}-%n.collapsed"), 30).command("dump");
             Status.awaitSamples(child, 10).command("stop");
-            long atStop = Status.of(child).samples();
+            long atStop = Status.of(child).periods();
             assertEquals(atStop, read("x-1.collapsed").total());
             assertTrue(read("x-0.collapsed").total() + 10 <= atStop);
             assertTrue(read("x-1.collapsed").lines().stream().noneMatch(line -> "main".equals(line.name())));

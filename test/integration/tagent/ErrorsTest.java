@@ -23,7 +23,7 @@ class ErrorsTest {
 
     @OldestAndNewestJdk
     void aRunningRecordingOutlivesEveryMistake(Jdk jdk) throws Exception {
-        try (Child child = new Jvm(jdk, folder).start("Work")) {
+        try (Child child = new Jvm(jdk, folder).withExactCode().start("Work")) {
             child.awaitStdout("ready");
             assertRefused(child, "stop", 102, "nothing is recorded");
             assertRefused(child, "start,file=missing/out.collapsed", 101, "missing/out.collapsed: No such file");
@@ -59,7 +59,7 @@ class ErrorsTest {
 
     @Test
     void whatMayBeAMistakeGetsAMessage() throws Exception {
-        try (Child child = new Jvm(Jdk.newest(), folder).start("Work")) {
+        try (Child child = new Jvm(Jdk.newest(), folder).withExactCode().start("Work")) {
             Status.awaitSamples(child.awaitStdout("ready").command("start,interval=100us,log=log-%p.txt"), 5);
             child.command("dump,interval=100us,group=main,quiet,file=same.txt");
             assertEquals("", child.stderr());

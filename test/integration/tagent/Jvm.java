@@ -34,6 +34,11 @@ public final class Jvm {
         return this;
     }
 
+    /** Its code has full debug information before an attach too, so there is no caution about that. */
+    public Jvm withExactCode() {
+        return flags("-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints");
+    }
+
     /** Without perf and process_vm_readv, as in many containers. */
     public Jvm sandboxed() {
         return env("LD_PRELOAD", Project.BUILD.resolve("test/libsandbox.so").toString());

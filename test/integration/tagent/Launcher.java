@@ -81,8 +81,9 @@ public record Launcher(Path program, Path folder) {
         return jvm.under(WORKLOADS.toString(), "--");
     }
 
-    /** The pid, as seen from here, of the JVM in a container. */
+    /** The pid, as seen from here, of the JVM in a container or under `tagent run`, whose other child is its janitor. */
     public static long containedPid(Child container) {
-        return ProcessHandle.of(container.pid()).orElseThrow().children().findFirst().orElseThrow().pid();
+        return ProcessHandle.of(container.pid()).orElseThrow().children()
+                .filter(child -> !child.info().command().orElse("").endsWith("/tagent")).findFirst().orElseThrow().pid();
     }
 }

@@ -66,7 +66,7 @@ class LauncherTest {
 
     @Test
     void collectsForATimeInEachKindOfFormat() throws Exception {
-        try (Child jvm = jobs()) {
+        try (Child jvm = new Jvm(Jdk.newest(), jvmFolder).withExactCode().start("Jobs").awaitStdout("ready")) {
             Result result = tagent.run("-d", "1", "-t", "-i", "4ms", "-f", "out.html", jvm).assertSuccess();
             assertEquals(new Result(0, "", "tagent: wrote " + folder.resolve("out.html") + "\n"), result);
             assertTrue(Files.readString(folder.resolve("out.html")).contains("big job "));

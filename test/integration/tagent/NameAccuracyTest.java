@@ -91,6 +91,20 @@ class NameAccuracyTest {
         }
     }
 
+    /** Most references to the names of so many threads are stale, since nothing but the sampler reads them. */
+    @EachJdk
+    void aCrowdOfVirtualThreadsUnderZgc(Jdk jdk) throws Exception {
+        assumeTrue(jdk.version() >= 21);
+        for (String generations : jdk.version() == 21 ? List.of("-XX:-ZGenerational", "-XX:+ZGenerational") : List.of("-XX:+UseZGC")) {
+            jvm(jdk, "-XX:+UseZGC", generations, "-Xmx200m", "-Dgarbage=true").agent(RECORD).run("VirtualCrowd", "20", "2").assertSuccess();
+            Collapsed unseen = profile().named(".*name not seen");
+            System.out.println(jdk + " " + generations + ": " + unseen.total() + " unseen of " + profile().total());
+            assertRight(98, jdk + " crowd " + generations);
+            assertEquals(TaskNames.of(profile()).all() - TaskNames.of(unseen).all(), TaskNames.of(profile()).right(), "a wrong name");
+            assertTrue(unseen.total() < 0.02 * profile().total(), unseen.total() + " of " + profile().total());
+        }
+    }
+
     @OldestAndNewestJdk
     void threadsInNativeCodeWhileTheHeapIsCollected(Jdk jdk) throws Exception {
         for (String route : jdk.version() >= 21 ? List.of("unsafe", "virtual") : List.of("unsafe")) {

@@ -69,7 +69,7 @@ class NativeStacksTest {
                 List.of("library:./linked.so", "inner_function"),
                 List.of("library:./identified.so", "inner_function"),
                 List.of("library:./alone/bare.so", "bare.so"),
-                List.of("replaced:./full.so:./other.so", "full.so"));
+                List.of("replaced:./full.so:./other.so", "inner_function"));
         String[] arguments = ("NativeWork " + String.join(" ", stepsAndInnerFrames.stream().map(step -> step.get(0)).toList())).split(" ");
         Collapsed profile = profile(jvm(jdk, "").env("DEBUGINFOD_CACHE_PATH", folder.toString()), arguments);
         for (List<String> step : stepsAndInnerFrames) {

@@ -88,7 +88,7 @@ class NeighboursTest {
         try (Scripted jvm = new Scripted(jdk, folder)) {
             assertEquals(0, jvm.run(START).sample(100).child.attach(Project.asyncProfiler(), asyncProfiler()));
             jvm.run("tasks 2", "stop");
-            assertTrue(jvm.child.stderr().contains("another profiler has taken signal 27"), jvm.child.stderr());
+            assertTrue(jvm.child.stderr().contains("libasyncProfiler.so has taken SIGPROF over"), jvm.child.stderr());
             assertWorks(jvm.run(ON_ANOTHER_SIGNAL, "descend 3"));
             assertTrue(Collapsed.read(folder.resolve("theirs.collapsed")).having("Churn.descend").total() > 0, "our stop left theirs running");
         }

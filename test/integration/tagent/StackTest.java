@@ -25,7 +25,7 @@ class StackTest {
     static final String SAMPLING = "start,event=cpu,interval=250us,threads,file=out.collapsed";
     private static final String[] ALL_PARTS = {"Chains", "1000", "calls", "dispatch", "runtime", "throwing", "handles", "jni"};
     private static final String NO_INLINING = "-XX:CompileCommand=dontinline,Chains*::*";
-    private static final Pattern LINK = Pattern.compile("(?:Chains(?:\\$[A-Z]\\w+)?|Modern)\\.(run\\w*?)(?:_\\[.])?");
+    private static final Pattern LINK = Pattern.compile("(?:Chains(?:\\$[A-Z]\\w+)?|Modern|Programs|Downcalls)\\.(run\\w*?)(?:_\\[.])?");
 
     @TempDir
     Path folder;
@@ -192,6 +192,62 @@ class StackTest {
             Collapsed whole = spinning.where(line -> !line.has("[frozen_frames]"));
             assertChains(whole, "java/util/concurrent/ForkJoinWorkerThread.run");
             assertRare(0.01, "of another depth", whole, line -> Collections.frequency(line.frames(), "Modern.descend") != 151);
+        }
+    }
+
+    /** Each program is a name. Much of their time is in stubs and in native functions that Java calls without ceremony. */
+    private static void assertPrograms(Jdk jdk, Collapsed profile, String entry, List<String> programs) {
+        for (String program : programs) {
+            Collapsed samples = profile.named(program);
+            Predicate<Collapsed.Line> isBroken = line -> !line.frames().get(0).equals(entry) || line.frames().stream().anyMatch(frame -> frame.matches("\\[(unknown|broken|freed).*"));
+            System.out.printf("%s %s: %.2f%% whole%n", jdk, program, 100 - 100.0 * samples.where(isBroken).total() / samples.total());
+            assertRare(0.005, "not whole in " + program, samples, isBroken);
+            assertRare(0.002, "wrong in " + program, samples.where(isBroken.negate()), line -> !isRight(line));
+        }
+    }
+
+    @EachJdk
+    void programsOfManyKindsHaveWholeStacks(Jdk jdk) throws Exception {
+        List<String> programs = List.of("remainder", "numerics", "crypto", "compression", "sorting", "regex", "exceptions", "reflection",
+                "collections");
+        List<String> command = new ArrayList<>(List.of("Programs", "600"));
+        command.addAll(programs);
+        assertPrograms(jdk, profile(jdk, "", List.of(), command.toArray(String[]::new)), "Programs.main", programs);
+    }
+
+    @EachJdk
+    void downcallsHaveWholeStacks(Jdk jdk) throws Exception {
+        assumeTrue(jdk.version() >= 21);
+        Child.run(folder, jdk.tool("javac"), "-J-XX:TieredStopAtLevel=1", "--enable-preview", "--release", "" + jdk.version(), "-cp",
+                Launcher.WORKLOADS.toString(), "-d", ".", Project.ROOT.resolve("test/workloads/modern/Downcalls.java").toString()).assertSuccess();
+        Collapsed profile = profile(jdk, "", List.of("--enable-preview", "-cp", ".:" + Launcher.WORKLOADS), "Downcalls", "800", "downcalls", "critical");
+        assertPrograms(jdk, profile, "Downcalls.main", List.of("downcalls", "critical"));
+    }
+
+    @OldestAndNewestJdk
+    void aSampleInAnotherSignalHandlerHasTheJavaStackBelowIt(Jdk jdk) throws Exception {
+        try (Scripted jvm = new Scripted(jdk, folder)) {
+            jvm.run("burn 200", "handle-signal 10", SAMPLING, "burn 1500", "stop");
+        }
+        assertRare(0.005, "not whole", Collapsed.read(folder.resolve("out.collapsed")).having("burn_in_handler"),
+                line -> !line.frames().get(0).equals("Script.main"));
+    }
+
+    @OldestAndNewestJdk
+    void aLibraryThatWasLoadedAndDeletedHasItsNames(Jdk jdk) throws Exception {
+        for (boolean attaches : List.of(false, true)) {
+            Path unpacked = Files.copy(Project.BUILD.resolve("test/libscript.so"), folder.resolve("libunpacked.so"));
+            Jvm jvm = new Jvm(jdk, folder).flags("-Dunpacked=" + unpacked);
+            try (Scripted script = new Scripted(attaches ? jvm : jvm.agent(SAMPLING))) {
+                script.run("burn 1");
+                assertFalse(Files.exists(unpacked));
+                if (attaches) {
+                    script.child.command(SAMPLING);
+                }
+                script.run("work-in-c", "work-in-c").finish();
+            }
+            assertRare(0.01, "unnamed", Collapsed.read(folder.resolve("out.collapsed")).having("Script.workInC"),
+                    line -> !line.has("unexported_work"));
         }
     }
 

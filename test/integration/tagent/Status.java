@@ -26,6 +26,11 @@ public record Status(String state, Map<String, Long> counters) {
         return jvm.await(more + " more samples", () -> of(jvm).samples() >= wanted);
     }
 
+    /** What a profile counts: samples with their weights. */
+    public long periods() {
+        return samples() + counters.get("overruns");
+    }
+
     public long samples() {
         return counters.get("samples");
     }

@@ -22,7 +22,7 @@ class StreamedFileTest {
                 jvm.assertRefuses(command, 100, "holds the recording's samples");
             }
             jvm.run("stop", "resume,file=./out.jfr").sample(20).run("stop");
-            assertEquals(jvm.status().get("samples"), JfrReaders.samples(folder.resolve("out.jfr")).size());
+            assertEquals(jvm.status().get("samples") + jvm.status().get("overruns"), JfrReaders.samples(folder.resolve("out.jfr")).size());
         }
     }
 

@@ -3,10 +3,13 @@
 #include <jni.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -45,4 +48,56 @@ JNIEXPORT void JNICALL Java_Script_blockSignals(JNIEnv *jni, jclass type) {
     for (int signal = SIGRTMIN; signal <= SIGRTMAX; signal++)
         sigaddset(&signals, signal);
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
+}
+
+JNIEXPORT void JNICALL Java_Script_unblockSignals(JNIEnv *jni, jclass type) {
+    (void)jni, (void)type;
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGPROF);
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+}
+
+static int sleep_in_child(void *millis) {
+    return poll(NULL, 0, *(const jint *)millis);
+}
+
+/* The parent of a vfork waits as a thread does for the disk: in state D, where no handler runs. */
+JNIEXPORT void JNICALL Java_Script_waitUninterruptibly(JNIEnv *jni, jclass type, jint millis) {
+    (void)jni, (void)type;
+    _Alignas(16) char stack[16384];
+    int child = clone(sleep_in_child, stack + sizeof stack, CLONE_VM | CLONE_VFORK, &millis);
+    waitpid(child, NULL, __WALL);
+}
+
+static void burn_in_handler(int signal) {
+    (void)signal;
+    for (volatile int i = 0; i < 3000000; i++)
+        continue;
+}
+
+/* With `works`, the handler is like another profiler's, and interrupts the calling thread now and then. */
+JNIEXPORT void JNICALL Java_Script_takeSignal(JNIEnv *jni, jclass type, jint number, jboolean works) {
+    (void)jni, (void)type;
+    sigaction(number, &(struct sigaction){.sa_handler = works ? burn_in_handler : SIG_DFL, .sa_flags = SA_RESTART},
+              NULL);
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = number};
+    event._sigev_un._tid = (int)syscall(SYS_gettid);
+    int timer;
+    struct timespec period = {0, 20000000};
+    if (works && syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0)
+        syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){period, period}, NULL);
+}
+
+/* Only the file's symbol table has this name. */
+static __attribute__((noinline)) long unexported_work(void) {
+    volatile long sum = 0;
+    for (int i = 0; i < 100000000; i++)
+        sum += i;
+    return sum;
+}
+
+JNIEXPORT jlong JNICALL Java_Script_workInC(JNIEnv *jni, jclass type) {
+    (void)jni, (void)type;
+    return unexported_work() + 1;
 }
