@@ -8,11 +8,15 @@ RACES = $(filter %_race,$(UNITS))
 BUILD_PACKAGES := gcc g++ libc6-dev libunwind-dev libxxhash-dev zlib1g-dev default-jdk-headless
 TEST_PACKAGES += $(BUILD_PACKAGES) libcmocka-dev maven binutils git
 
-.PHONY: test test-unit test-jvm test-build lint lint-c lint-shell
+.PHONY: test test-notes test-unit test-jvm test-build lint lint-c lint-shell
 
 test:
 	@sh test/setup.sh install $(TEST_PACKAGES)
-	@$(MAKE) --no-print-directory test-unit test-jvm $(EXTRA_TESTS)
+	@$(MAKE) --no-print-directory test-unit test-jvm $(EXTRA_TESTS) test-notes
+
+test-notes:
+	@for jdk in $(JDKS); do "$$jdk/bin/javac" -version 2>&1; done | grep -Eq '^javac (2[1-9]|[3-9][0-9])' || \
+		echo 'The tests of virtual threads and foreign calls were skipped. They need JDK 21 or later: make test JDKS=ITS_HOME'
 
 # Unit tests link against an archive, so each takes only the objects that it uses.
 ASAN := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all

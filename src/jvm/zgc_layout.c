@@ -62,7 +62,8 @@ static bool find_generations(struct layout_lookup *lookup, const char *heap, str
     for (int at = 0; at + (int)sizeof(struct generation_start) <= heap_size; at += sizeof(void *)) {
         const struct generation_start *generation = (const void *)(heap + at);
         if (generation->page_allocator == page_allocator && generation->page_table == page_table &&
-            generation->forwarding_table.size == page_table->size && generation->id < ZGC_GENERATIONS) {
+            generation->forwarding_table.size > 0 && generation->forwarding_table.size <= page_table->size &&
+            generation->id < ZGC_GENERATIONS) {
             zgc->tables[generation->id] = generation->forwarding_table.items;
             found++;
         }

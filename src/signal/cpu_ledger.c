@@ -37,10 +37,15 @@ uint32_t cpu_ledger_settle(struct cpu_ledger *ledger, int64_t cpu) {
         return 0;
     uint64_t scrambled = (uint64_t)cpu * UINT64_C(0x9e3779b97f4a7c15) >> 16;
     int64_t chance = (int64_t)(scrambled % (uint64_t)ledger->interval);
-    return pay(ledger, (owed_to_task(ledger, cpu) + chance) / ledger->interval);
+    int64_t evening_out = MAX(MIN(ledger->long_debt, ledger->interval), -ledger->interval);
+    return pay(ledger, (owed_to_task(ledger, cpu) + evening_out + chance) / ledger->interval);
 }
 
 void cpu_ledger_begin_task(struct cpu_ledger *ledger, int64_t cpu) {
+    /* A task that has only just become long may have been paid too much. That must not be at the short ones' cost. */
+    int64_t rest = cpu_ledger_task_is_long(ledger, cpu) ? owed_to_task(ledger, cpu) : 0;
+    ledger->long_debt += rest;
+    ledger->counted += rest;
     ledger->task_start = cpu;
     ledger->short_debt = cpu - ledger->counted;
 }

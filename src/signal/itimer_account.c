@@ -115,6 +115,8 @@ void itimer_account_close(struct thread_slot *slot) {
     if (atomic_exchange(&account->state, ACCOUNT_CLOSED) != ACCOUNT_OPEN)
         return;
     int64_t cpu = settle(slot);
-    if (cpu >= 0 && account->is_fresh)
-        debt_of_short_threads += cpu - account->ledger.counted;
+    if (cpu < 0 || !account->is_fresh)
+        return;
+    cpu_ledger_begin_task(&account->ledger, cpu);
+    debt_of_short_threads += account->ledger.short_debt;
 }

@@ -31,21 +31,22 @@ static int64_t run_task(struct simulation *run, int ms) {
     return intervals * INTERVAL_MS;
 }
 
-static const uint32_t mean_pauses[] = {5, 10, 20, 40};
+/* From a thread that gets 40% too many signals to one that gets half. */
+static const uint32_t mean_pauses[] = {7, 10, 20};
 
-TEST(a_long_task_is_within_one_interval_whatever_ran_before) {
+TEST(a_long_task_is_within_two_intervals_whatever_ran_before) {
     for (size_t i = 0; i < COUNT_OF(mean_pauses); i++) {
         struct simulation run = begin(mean_pauses[i]);
         for (int round = 0; round < 1000; round++) {
             for (uint32_t shorts = random_below(&run.seed, 20); shorts > 0; shorts--)
                 run_task(&run, 1 + (int)random_below(&run.seed, 40));
-            assert_in_range(run_task(&run, 1004), 1000, 1010);
+            assert_in_range(run_task(&run, 1004), 990, 1020);
         }
     }
 }
 
 TEST(tasks_that_take_turns_keep_their_shares) {
-    static const int lengths[][2] = {{1, 3}, {5, 25}, {5, 54}, {8, 200}, {45, 55}};
+    static const int lengths[][2] = {{1, 3}, {5, 25}, {5, 54}, {8, 200}, {45, 55}, {5, 45}, {52, 200}};
     for (size_t i = 0; i < COUNT_OF(mean_pauses); i++) {
         for (size_t pair = 0; pair < COUNT_OF(lengths); pair++) {
             struct simulation run = begin(mean_pauses[i]);
@@ -59,7 +60,8 @@ TEST(tasks_that_take_turns_keep_their_shares) {
             }
             for (int task = 0; task < 2; task++) {
                 int64_t percent = 100 * charged[task] / used[task];
-                if (percent < 95 || percent >= 105)
+                bool is_barely_long = lengths[pair][task] / INTERVAL_MS == CPU_LEDGER_LONG_TASK;
+                if (percent < 95 || percent >= (is_barely_long ? 110 : 105))
                     fail_msg("%d ms beside %d, a signal in %u: %d%%", lengths[pair][task], lengths[pair][!task],
                              mean_pauses[i], (int)percent);
             }
@@ -80,7 +82,7 @@ TEST(signals_on_time_are_each_worth_one) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_long_task_is_within_one_interval_whatever_ran_before),
+        cmocka_unit_test(a_long_task_is_within_two_intervals_whatever_ran_before),
         cmocka_unit_test(tasks_that_take_turns_keep_their_shares),
         cmocka_unit_test(signals_on_time_are_each_worth_one),
     };

@@ -16,6 +16,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 class NameAccuracyTest {
     private static final String RECORD = "start,event=cpu,interval=500us,threads,file=out.collapsed";
 
+    /** docs/thread-names.md states these floors. They hold on a busy machine too. */
+    private static final double HOOKED = 99.9;
+    private static final double READ_AT_THE_SAMPLE = 99;
+    private static final double WHILE_OBJECTS_MOVE = 98;
+    private static final double IN_JNI_DURING_PAUSES = 95;
+
     @TempDir Path folder;
 
     /** Inlined, a work method's range in the debug information can reach into the rename beside it. */
@@ -41,7 +47,7 @@ class NameAccuracyTest {
 
     @EachJdk
     void setNameOnItself(Jdk jdk) throws Exception {
-        runTasks(jvm(jdk), "self", 100, 99.9, jdk.toString());
+        runTasks(jvm(jdk), "self", 100, HOOKED, jdk.toString());
     }
 
     @EachJdk
@@ -51,25 +57,25 @@ class NameAccuracyTest {
             child.command("stop,threads,file=out.collapsed");
             assertEquals("ready\ndone\n", child.finish().assertSuccess().stdout());
         }
-        assertRight(99.9, jdk + ", self after an attach, itimer, 100 us");
+        assertRight(HOOKED, jdk + ", self after an attach, itimer, 100 us");
     }
 
     @EachJdk
     void setNameByAnotherThread(Jdk jdk) throws Exception {
-        runTasks(jvm(jdk), "other", 1000, jdk.version() < 21 ? 99.9 : 93, jdk.toString());
+        runTasks(jvm(jdk), "other", 1000, jdk.version() < 21 ? HOOKED : READ_AT_THE_SAMPLE, jdk.toString());
     }
 
     @EachJdk
     void writtenThroughUnsafe(Jdk jdk) throws Exception {
-        runTasks(jvm(jdk), "unsafe", 1000, 93, jdk.toString());
-        runTasks(jvm(jdk), "unsafe", 10_000, 98, jdk.toString());
+        runTasks(jvm(jdk), "unsafe", 1000, READ_AT_THE_SAMPLE, jdk.toString());
+        runTasks(jvm(jdk), "unsafe", 10_000, READ_AT_THE_SAMPLE, jdk.toString());
     }
 
     @EachJdk
     void virtualThreads(Jdk jdk) throws Exception {
         assumeTrue(jdk.version() >= 21);
-        runTasks(jvm(jdk), "virtual", 1000, 93, jdk.toString());
-        runTasks(jvm(jdk), "virtual-each", 1000, 93, jdk.toString());
+        runTasks(jvm(jdk), "virtual", 1000, READ_AT_THE_SAMPLE, jdk.toString());
+        runTasks(jvm(jdk), "virtual-each", 1000, READ_AT_THE_SAMPLE, jdk.toString());
     }
 
     @ParameterizedTest
@@ -78,7 +84,7 @@ class NameAccuracyTest {
             "-XX:+UseParallelGC"})
     void everyHeapLayout(String flag) throws Exception {
         Jvm jvm = jvm(Jdk.newest(), "-XX:+IgnoreUnrecognizedVMOptions", "-Xshare:off", "-XX:-PrintWarnings", flag);
-        runTasks(jvm, "unsafe", 100, 99, Jdk.newest() + " " + flag);
+        runTasks(jvm, "unsafe", 100, READ_AT_THE_SAMPLE, Jdk.newest() + " " + flag);
     }
 
     /** These move objects while the handler reads. A small heap keeps them at it. */
@@ -87,7 +93,7 @@ class NameAccuracyTest {
         assumeTrue(jdk.version() >= 17);
         for (String collector : List.of("-XX:+UseZGC", "-XX:+UseShenandoahGC")) {
             Jvm jvm = jvm(jdk, collector, "-Xmx128m", "-Dgarbage=true");
-            runTasks(jvm, jdk.version() >= 21 ? "virtual" : "unsafe", 1000, 93, jdk + " " + collector);
+            runTasks(jvm, jdk.version() >= 21 ? "virtual" : "unsafe", 1000, WHILE_OBJECTS_MOVE, jdk + " " + collector);
         }
     }
 
@@ -99,7 +105,7 @@ class NameAccuracyTest {
             jvm(jdk, "-XX:+UseZGC", generations, "-Xmx200m", "-Dgarbage=true").agent(RECORD).run("VirtualCrowd", "20", "2").assertSuccess();
             Collapsed unseen = profile().named(".*name not seen");
             System.out.println(jdk + " " + generations + ": " + unseen.total() + " unseen of " + profile().total());
-            assertRight(98, jdk + " crowd " + generations);
+            assertRight(WHILE_OBJECTS_MOVE, jdk + " crowd " + generations);
             assertEquals(TaskNames.of(profile()).all() - TaskNames.of(unseen).all(), TaskNames.of(profile()).right(), "a wrong name");
             assertTrue(unseen.total() < 0.02 * profile().total(), unseen.total() + " of " + profile().total());
         }
@@ -108,7 +114,7 @@ class NameAccuracyTest {
     @OldestAndNewestJdk
     void threadsInNativeCodeWhileTheHeapIsCollected(Jdk jdk) throws Exception {
         for (String route : jdk.version() >= 21 ? List.of("unsafe", "virtual") : List.of("unsafe")) {
-            runTasks(jvm(jdk, "-Dnative=true", "-Dgarbage=true", "-Xmx64m"), route, 1000, 93, jdk + " in native code");
+            runTasks(jvm(jdk, "-Dnative=true", "-Dgarbage=true", "-Xmx64m"), route, 1000, IN_JNI_DURING_PAUSES, jdk + " in native code");
         }
     }
 
@@ -116,7 +122,7 @@ class NameAccuracyTest {
     void virtualThreadsInNativeCodeUnderShenandoah(Jdk jdk) throws Exception {
         assumeTrue(jdk.version() >= 21);
         Jvm jvm = jvm(jdk, "-XX:+UseShenandoahGC", "-Dnative=true", "-Dgarbage=true", "-Xmx128m");
-        runTasks(jvm, "virtual-each", 1000, 93, jdk + " in native code under Shenandoah");
+        runTasks(jvm, "virtual-each", 1000, WHILE_OBJECTS_MOVE, jdk + " in native code under Shenandoah");
     }
 
     @OldestAndNewestJdk
@@ -124,7 +130,7 @@ class NameAccuracyTest {
         String route = jdk.version() >= 21 ? "virtual-each" : "unsafe";
         jvm(jdk, "-Dnative=true").sandboxed().agent("start,event=ctimer,interval=4ms,threads,file=out.collapsed")
                 .run("Tasks", route, "1000", "1500").assertSuccess();
-        assertRight(93, jdk + " in native code in a sandbox, " + route + ", 1 ms");
+        assertRight(WHILE_OBJECTS_MOVE, jdk + " in native code in a sandbox, " + route + ", 1 ms");
     }
 
     /** Where the handler can read nothing. How soon the poller does is timed in `make bench`. */

@@ -170,7 +170,10 @@ export function hottestFunctions(model, counts, instances, prefersJava = false) 
     for (const tally of instance.tallies) {
       const leaf = counts[tally] > 0 ? model.leafOf(tally, prefersJava || model.tallies.sleeping[tally] > 0) : -1;
       if (leaf < 0) continue;
-      values.set(leaf, (values.get(leaf) ?? 0) + counts[tally] * (model.weighsByTime ? model.tallies.nsEach[tally] : 1));
+      values.set(
+        leaf,
+        (values.get(leaf) ?? 0) + counts[tally] * (model.weighsByTime ? model.tallies.nsEach[tally] : 1),
+      );
     }
   }
   return [...values].sort((a, b) => b[1] - a[1]).map(([leaf, value]) => ({ text: model.functions[leaf], value }));
