@@ -62,10 +62,10 @@ TEST(a_build_id_is_followed_and_checked) {
     assert_inner_name(install, "cp $F/other.so 0123456789abcdef/debuginfo", "lib.so`");
 }
 
-TEST(a_deleted_or_replaced_file_lends_no_names) {
+TEST(a_deleted_or_replaced_file_keeps_its_own_names) {
     assert_inner_name("cp $F/full.so lib.so", "true", "lib.so`inner_function");
-    assert_inner_name("cp $F/full.so lib.so", "rm lib.so", "lib.so`");
-    assert_inner_name("cp $F/full.so lib.so", "rm lib.so && cp $F/other.so lib.so", "lib.so`");
+    assert_inner_name("cp $F/full.so lib.so", "rm lib.so", "lib.so`inner_function");
+    assert_inner_name("cp $F/full.so lib.so", "rm lib.so && cp $F/other.so lib.so", "lib.so`inner_function");
 }
 
 TEST(a_library_in_the_place_of_a_closed_one_has_its_own_names) {
@@ -191,7 +191,7 @@ int main(int count, char **arguments) {
         NATIVE_TEST(a_stripped_library_shows_its_exports_and_its_name),
         NATIVE_TEST(a_debuglink_is_followed_and_checked),
         NATIVE_TEST(a_build_id_is_followed_and_checked),
-        NATIVE_TEST(a_deleted_or_replaced_file_lends_no_names),
+        NATIVE_TEST(a_deleted_or_replaced_file_keeps_its_own_names),
         NATIVE_TEST(a_library_in_the_place_of_a_closed_one_has_its_own_names),
         NATIVE_TEST(a_truncated_library_causes_no_fault),
         NATIVE_TEST(ids_of_a_forgotten_profile_are_not_used),
