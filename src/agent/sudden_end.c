@@ -100,7 +100,9 @@ static bool listen_for_exhaustion(void) {
 
 void sudden_end_watch(bool has_profile) {
     ending.has_profile = has_profile;
-    if (ending.exit_flag && has_profile && !ending.is_listening)
+    if (!ending.exit_flag)
+        return;
+    if (has_profile && !ending.is_listening)
         ending.is_listening = listen_for_exhaustion();
     if (ending.is_listening && !ending.is_out_of_memory)
         *ending.exit_flag = !has_profile;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/text.h"
 #include "jvm/jvm_info.h"
 #include "jvm/jvmti_env.h"
 #include "jvm/vm_structs.h"
@@ -42,7 +43,7 @@ void xrun_restore_path(void) {
     char *path = was_asked ? (char *)jvm_property(property) : NULL; /* a copy */
     char *last = path ? strrchr(path, ':') : NULL;
     Dl_info self;
-    if (!last || !dladdr(&was_asked, &self) || strncmp(self.dli_fname, last + 1, strlen(last + 1)) != 0)
+    if (!last || !dladdr(&was_asked, &self) || !text_starts_with(text_of(self.dli_fname), last + 1))
         return;
     *last = '\0';
     jvmtiEnv *jvmti = jvmti_env_of(JVMTI_FOR_AGENT);

@@ -65,7 +65,8 @@ bool unpacker_seekable(struct unpacker *unpacker, int *fd, struct error *error) 
     *fd = unpacker->fd;
     if (unpacker->is_at_start && gzdirect(unpacker->file))
         return true;
-    const char *folder = getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+    const char *chosen = getenv("TMPDIR");
+    const char *folder = chosen && *chosen ? chosen : "/tmp";
     LOCAL_BUFFER(path);
     buffer_printf(&path, "%s/tagent-XXXXXX", folder);
     *fd = path.failed ? -1 : mkostemp(path.bytes, O_CLOEXEC);

@@ -16,8 +16,8 @@ enum foreign_use {
 struct foreign_option {
     const char *names; /* each between spaces */
     enum foreign_use use;
-    const char *instead; /* tagent's option; for a refused one, what to do */
     bool takes_value;    /* as a flag of the launcher, where it is needless */
+    const char *instead; /* tagent's option; for a refused one, what to do */
 };
 
 /* In any letter case. NULL when there is none. */

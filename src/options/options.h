@@ -99,10 +99,10 @@ struct options {
     int format; /* enum format, FORMAT_NONE unless named: see options_format */
     bool threads;
     bool notid;
+    bool redact;
     struct option_list group;
     const char *rules;
     struct text rules_text; /* read with the options, so that a recording does not depend on the file staying */
-    bool redact;
     struct option_list include;
     struct option_list exclude;
     bool simple;
@@ -113,14 +113,14 @@ struct options {
     bool ann;
     bool total;
     bool overhead;
+    bool reverse;
+    bool nobatch;
+    bool jmc;
     int64_t summary; /* how many to list; 0: none */
     int64_t flat;
     int64_t traces;
     const char *title;
     double minwidth;
-    bool reverse;
-    bool nobatch;
-    bool jmc;
 
     /* Messages. */
     const char *log;

@@ -9,7 +9,7 @@
 #include "signal/safe_read.h"
 #include "signal/thread_slot.h"
 
-#define MAX_NATIVE_COPY (128 * 1024)
+#define MAX_NATIVE_COPY ((size_t)128 * 1024)
 #define EXTRA_FRAMES 32 /* for stubs, which do not count towards the depth, and to tell a cut stack from a full one */
 
 static size_t frame_capacity(const struct capture_setup *setup) {

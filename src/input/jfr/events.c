@@ -88,7 +88,7 @@ static bool read_sample(struct reading *reading, const struct jfr_record *record
     struct chunk *chunk = reading->chunk;
     struct events_read *result = &reading->result;
     struct sample run = {.time = chunk_time(chunk, record_number(record, FIELD_START_TIME))};
-    run.count = record_field(record, FIELD_SAMPLES) ? record_number(record, FIELD_SAMPLES) : 1;
+    run.count = record->type->position[FIELD_SAMPLES] ? record_number(record, FIELD_SAMPLES) : 1;
     int64_t span = chunk_duration(chunk, record_number(record, FIELD_TIME_SPAN));
     if (run.time == 0 || run.count > INT32_MAX || span < 0 || !read_event_and_detail(reading, record, &run.key))
         return false;
@@ -103,7 +103,7 @@ static bool read_sample(struct reading *reading, const struct jfr_record *record
         }
     }
 
-    enum field_name thread = record_field(record, FIELD_SAMPLED_THREAD) ? FIELD_SAMPLED_THREAD : FIELD_EVENT_THREAD;
+    enum field_name thread = record->type->position[FIELD_SAMPLED_THREAD] ? FIELD_SAMPLED_THREAD : FIELD_EVENT_THREAD;
     int64_t weight = read_weight(reading, record, run.key.event);
     run.key.stack = constants_stack(chunk, record_number(record, FIELD_STACK_TRACE));
     run.key.label = run.key.stack == NO_ID ? NO_ID : constants_label(chunk, record_number(record, thread));

@@ -143,8 +143,10 @@ static inline bool load_event(struct jfr_file *file, uint64_t offset, struct jfr
     size_t width = (size_t)(head.at - start);
     if (size <= width || size > room)
         return false;
-    if (size > JFR_MAX_EVENT_SIZE)
-        return jfr_file_refuse(file, "an event larger", JFR_MAX_EVENT_SIZE >> 20, " MB");
+    if (size > JFR_MAX_EVENT_SIZE) {
+        jfr_file_refuse(file, "an event larger", JFR_MAX_EVENT_SIZE >> 20, " MB");
+        return false;
+    }
     struct cursor fields;
     if (!load(file, offset, size, file->events_end, &fields))
         return false;
