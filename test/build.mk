@@ -78,9 +78,10 @@ test-build: all build/test/workloads/.built build/test/classes/.built \
 HARNESS = env --default-signal=INT "$(JDK)/bin/java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dfile.encoding=UTF-8 -Dtagent.root="$(CURDIR)" \
 	-Dtagent.jdks="$(strip $(JDKS))" -cp 'build/test/classes:build/jars/*'
 
+# build/test/reports holds each test's result and time.
 test-jvm: test-build
 	@$(HARNESS) org.junit.platform.console.ConsoleLauncher execute --disable-banner --disable-ansi-colors \
-		--fail-if-no-tests --scan-classpath build/test/classes --include-classname 'tagent\.($(TESTS))'
+		--fail-if-no-tests --reports-dir build/test/reports --scan-classpath build/test/classes --include-classname 'tagent\.($(TESTS))'
 
 # FILES narrows the C checks.
 FILES ?= $(shell find src include test -name '*.[ch]' -not -path '*/node_modules/*')

@@ -110,7 +110,8 @@ class LauncherTest {
             tagent.assertFails(100, "group cannot change", "stop", "--group", "big", "-f", "out-0.jfr", jvm);
             tagent.stdout("stop", "-f", "out-%n.jfr", jvm);
             assertEquals(Set.of("out-0.jfr", "part-0.txt", "part-1.txt"), Set.of(folder.toFile().list()));
-            assertEquals(Figures.in(tagent.stdout("status", jvm)).get("samples"), JfrReaders.samples(folder.resolve("out-0.jfr")).size());
+            Figures status = Figures.in(tagent.stdout("status", jvm));
+            assertEquals(status.get("samples") + status.get("overruns"), JfrReaders.samples(folder.resolve("out-0.jfr")).size());
         }
     }
 
