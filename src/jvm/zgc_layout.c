@@ -102,6 +102,8 @@ void zgc_layout_learn_forwarding(const struct reference_layout *references, stru
     if (!layout_is_whole(&lookup) || !offset_mask)
         return;
     found.offset_mask = *offset_mask;
+    if (layout_has(zgc_name("Forwarding").text, "_ref_count"))
+        found.users = offset_in(&lookup, "Forwarding", "_ref_count");
     bool has_tables;
     if (references->address_above_colour)
         has_tables = find_generations(&lookup, heap + heap_offset, &found);

@@ -12,27 +12,30 @@ static uintptr_t thread_reference(const struct heap_layout *layout, const void *
     return word;
 }
 
-static uintptr_t object_of(const struct heap_layout *layout, uintptr_t reference, memory_reader *read) {
+static uintptr_t object_of(const struct heap_layout *layout, uintptr_t reference, memory_reader *read,
+                           struct zgc_loans *loans) {
     uintptr_t object = reference_resolve(&layout->references, reference, read);
     /* Nothing proves the layout of ZGC's tables beforehand, so they are only followed where that cannot fault. */
     if (object || read == read_directly)
         return object;
-    return zgc_find_object(&layout->zgc, &layout->references, reference, read);
+    return zgc_find_object(&layout->zgc, &layout->references, reference, read, loans);
 }
 
-static uintptr_t object_in_field(const struct heap_layout *layout, uintptr_t object, long field, memory_reader *read) {
+static uintptr_t object_in_field(const struct heap_layout *layout, uintptr_t object, long field, memory_reader *read,
+                                 struct zgc_loans *loans) {
     uintptr_t reference;
     if (!object || !reference_read(&layout->references, object + (uintptr_t)field, read, &reference))
         return 0;
-    return object_of(layout, reference, read);
+    return object_of(layout, reference, read, loans);
 }
 
 bool java_name_follow(const struct heap_layout *layout, const void *vm_thread, memory_reader *read,
                       struct java_name *found) {
     long field = layout->current_thread ? layout->current_thread : layout->platform_thread;
-    uintptr_t thread = object_of(layout, thread_reference(layout, vm_thread, field, read), read);
-    uintptr_t string = object_in_field(layout, thread, layout->thread_name, read);
-    uintptr_t array = object_in_field(layout, string, layout->string_value, read);
+    found->loans.count = 0;
+    uintptr_t thread = object_of(layout, thread_reference(layout, vm_thread, field, read), read, &found->loans);
+    uintptr_t string = object_in_field(layout, thread, layout->thread_name, read, &found->loans);
+    uintptr_t array = object_in_field(layout, string, layout->string_value, read, &found->loans);
     uint32_t length;
     uint8_t is_utf16 = 1;
     if (!array || !read(&length, array + (uintptr_t)layout->array_length, sizeof length))
@@ -82,7 +85,7 @@ bool java_name_copy(const struct heap_layout *layout, const void *vm_thread, voi
     found->name.bytes = copy;
 
     atomic_thread_fence(memory_order_acquire); /* with on_pause_start's second: a move that was read shows the flag */
-    if (*collections.is_active)
+    if (!zgc_loans_hold(&layout->zgc, &found->loans, safe_read_in_handler) || *collections.is_active)
         return false;
     atomic_thread_fence(memory_order_acquire); /* with on_pause_end's: a cleared flag shows the raised count */
     return *collections.count == count && stale_colours(layout) == colours;

@@ -43,6 +43,7 @@ struct heap_layout {
 struct java_name {
     struct raw_name name; /* points into the heap */
     int64_t java_id;      /* the virtual thread's, if one is mounted */
+    struct zgc_loans loans;
 };
 
 /* Handler only, for its own thread. False when it is not safe now. */

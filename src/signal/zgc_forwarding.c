@@ -43,7 +43,24 @@ static uint32_t hash_of_place(uint32_t place) {
     return hash ^ hash >> 16;
 }
 
-static uintptr_t look_up(const struct zgc_forwarding *zgc, uintptr_t table, uintptr_t address, memory_reader *read) {
+static uintptr_t borrow(const struct zgc_forwarding *zgc, uintptr_t table, uintptr_t address, struct zgc_loans *loans) {
+    if (!zgc->users || loans->count == ZGC_MAX_LOANS)
+        return 0;
+    loans->tables[loans->count++] = table;
+    return address;
+}
+
+bool zgc_loans_hold(const struct zgc_forwarding *zgc, const struct zgc_loans *loans, memory_reader *read) {
+    for (int i = 0; i < loans->count; i++) {
+        int32_t users;
+        if (!read(&users, loans->tables[i] + zgc->users, sizeof users) || users <= 0)
+            return false;
+    }
+    return true;
+}
+
+static uintptr_t look_up(const struct zgc_forwarding *zgc, uintptr_t table, uintptr_t address, memory_reader *read,
+                         struct zgc_loans *loans) {
     uintptr_t header[ZGC_HEADER_WORDS];
     if (!read(header, table, sizeof header))
         return 0;
@@ -53,8 +70,10 @@ static uintptr_t look_up(const struct zgc_forwarding *zgc, uintptr_t table, uint
     for (uintptr_t probe = 0; probe < MAX_PROBES; probe++) {
         uintptr_t index = (first + probe) & (header[zgc->entry_count] - 1);
         uint64_t entry;
-        if (!read(&entry, table + zgc->entries + index * sizeof entry, sizeof entry) || entry == 0)
+        if (!read(&entry, table + zgc->entries + index * sizeof entry, sizeof entry))
             return 0;
+        if (entry == 0) /* not moved yet */
+            return borrow(zgc, table, address, loans);
         uintptr_t new_offset = entry >> 1 & ((UINT64_C(1) << OFFSET_BITS) - 1);
         if (entry >> PLACE_SHIFT == place)
             return (address & ~zgc->offset_mask) | new_offset;
@@ -63,7 +82,7 @@ static uintptr_t look_up(const struct zgc_forwarding *zgc, uintptr_t table, uint
 }
 
 uintptr_t zgc_find_object(const struct zgc_forwarding *zgc, const struct reference_layout *layout, uintptr_t reference,
-                          memory_reader *read) {
+                          memory_reader *read, struct zgc_loans *loans) {
     uintptr_t address = reference_address(layout, reference);
     if (!zgc->tables[ZGC_OLD] || !address)
         return 0;
@@ -76,7 +95,7 @@ uintptr_t zgc_find_object(const struct zgc_forwarding *zgc, const struct referen
         if (!read(&table, zgc->tables[generation] + granule * sizeof table, sizeof table))
             return 0;
         if (table)
-            return look_up(zgc, table, address, read);
+            return look_up(zgc, table, address, read, loans);
     }
     return address;
 }

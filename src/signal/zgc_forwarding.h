@@ -31,11 +31,22 @@ struct zgc_forwarding {
     int alignment_shift;
     int entry_count;
     int entries;
+    int users; /* the byte of a count that is above 0 until the page is first overwritten; 0 if it is not known */
+};
+
+#define ZGC_MAX_LOANS 3 /* a thread, its name and the name's bytes */
+
+/* The tables of pages from which objects are read while they wait to be moved. It starts zeroed. */
+struct zgc_loans {
+    uintptr_t tables[ZGC_MAX_LOANS];
+    int count;
 };
 
 /*
- * Where the object is now. 0 for null, and while it is waiting to be moved. The answer holds only if no pause of the
- * collector has come since the reference was read.
+ * Where the object is now, or 0. What is read there counts only if, afterwards, the loans still hold and no pause of
+ * the collector has come since the reference was read.
  */
 uintptr_t zgc_find_object(const struct zgc_forwarding *zgc, const struct reference_layout *layout, uintptr_t reference,
-                          memory_reader *read);
+                          memory_reader *read, struct zgc_loans *loans);
+
+bool zgc_loans_hold(const struct zgc_forwarding *zgc, const struct zgc_loans *loans, memory_reader *read);

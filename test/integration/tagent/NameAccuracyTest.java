@@ -107,7 +107,7 @@ class NameAccuracyTest {
             System.out.println(jdk + " " + generations + ": " + unseen.total() + " unseen of " + profile().total());
             assertRight(WHILE_OBJECTS_MOVE, jdk + " crowd " + generations);
             assertEquals(TaskNames.of(profile()).all() - TaskNames.of(unseen).all(), TaskNames.of(profile()).right(), "a wrong name");
-            assertTrue(unseen.total() < 0.02 * profile().total(), unseen.total() + " of " + profile().total());
+            assertTrue(unseen.total() < 0.005 * profile().total(), unseen.total() + " of " + profile().total());
         }
     }
 
