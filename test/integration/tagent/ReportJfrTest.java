@@ -66,8 +66,10 @@ class ReportJfrTest {
         return name + frames.filter(frame -> frame.matches("(Jobs|Work)\\.\\w+")).sorted().toList();
     }
 
+    /** JDK 8's recorder fails to walk nearly every stack of this program once C2 has compiled it. */
     private void recordWithJdk(Jdk jdk, String settings) throws Exception {
-        new Jvm(jdk, folder).flags("-XX:StartFlightRecording=filename=in.jfr,settings=" + settings).run("Jobs", "1500").assertSuccess();
+        new Jvm(jdk, folder).flags("-XX:TieredStopAtLevel=1", "-XX:StartFlightRecording=filename=in.jfr,settings=" + settings)
+                .run("Jobs", "1500").assertSuccess();
     }
 
     @EachJdk
