@@ -33,6 +33,9 @@ uintptr_t arch_find_frame_setup(uintptr_t start, uintptr_t end);
 /* The frame with this stack pointer, and the pc and frame pointer that its callee saved. 0 for what is unreadable. */
 struct java_frame arch_saved_frame(const struct java_walk *walk, uintptr_t sp);
 
+/* From an object of HotSpot's class `frame`, which has `size` bytes and is readable. */
+struct java_frame arch_read_vm_frame(uintptr_t object, int size);
+
 /* Whether generated code can be returned to at this address. */
 bool arch_is_return_address(const struct hotspot_layout *layout, uintptr_t address);
 

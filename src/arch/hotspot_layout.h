@@ -81,6 +81,12 @@ struct hotspot_layout {
         int method, compile_id, stub_offset, orig_pc_offset, size_of;
     } nmethod;
     struct {
+        bool is_known;
+        int current;           /* in a JavaThread: its vframeArray, or null */
+        int old_frame, caller; /* in that: two of HotSpot's `frame`, one after the other */
+        int compile_level;     /* in an nmethod */
+    } deoptimization;
+    struct {
         uintptr_t start, end;
         int entry_count;
         struct method_entry entries[MAX_METHOD_ENTRIES];

@@ -40,6 +40,17 @@ static void load_blobs(struct hotspot_layout *layout, struct layout_lookup *look
     layout->nmethod.size_of = layout_size(lookup, "nmethod");
 }
 
+/* The walker can do without. */
+static void load_deoptimization(struct hotspot_layout *layout) {
+    struct layout_lookup lookup = {0};
+    layout->deoptimization.current = layout_offset(&lookup, "JavaThread", "_vframe_array_head");
+    layout->deoptimization.old_frame = layout_offset(&lookup, "vframeArray", "_original");
+    layout->deoptimization.caller = layout_offset(&lookup, "vframeArray", "_caller");
+    layout->deoptimization.compile_level = layout_offset(&lookup, "nmethod", "_comp_level");
+    layout->deoptimization.is_known =
+        layout_is_whole(&lookup) && layout->deoptimization.caller > layout->deoptimization.old_frame;
+}
+
 static void add_heap(struct hotspot_layout *layout, struct layout_lookup *lookup, uintptr_t heap) {
     uintptr_t memory = heap + layout_offset(lookup, "CodeHeap", "_memory");
     uintptr_t map = heap + layout_offset(lookup, "CodeHeap", "_segmap");
@@ -104,6 +115,7 @@ void walker_layout_load(struct hotspot_layout *layout, struct layout_lookup *loo
     layout->slots = arch_frame_slots(version);
     load_threads(layout, lookup);
     load_blobs(layout, lookup);
+    load_deoptimization(layout);
     load_heaps(layout, lookup);
     load_interpreter(layout, lookup);
 }

@@ -1,6 +1,7 @@
 #include "signal/java_walk.h"
 
 #include "arch/arch.h"
+#include "signal/deoptimization.h"
 #include "signal/frozen_frames.h"
 #include "signal/guesses.h"
 
@@ -170,6 +171,9 @@ uintptr_t walk_interrupted_thread(struct java_walk *walk, const ucontext_t *cont
 
     walk->outcome = WALK_NO_CALLER;
     bool in_native_code = !code_cache_contains(layout, top.pc);
+    uintptr_t deoptimized_end = walk_from_deoptimization(walk, top.pc);
+    if (deoptimized_end != 0)
+        return in_native_code ? deoptimized_end : 0;
     struct java_frame anchor = walk_read_anchor(walk, walk->thread + layout->thread.anchor);
     if (walk_can_read(walk, anchor.sp) && from_anchor(walk, top, anchor))
         return in_native_code ? anchor.sp : 0;

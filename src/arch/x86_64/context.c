@@ -55,3 +55,10 @@ bool arch_has_left_system_call(const ucontext_t *context) {
     const greg_t *registers = context->uc_mcontext.gregs;
     return registers[REG_RCX] == registers[REG_RIP] && registers[REG_RAX] != -EINTR;
 }
+
+/* The pc is its second word. It ends with the frame pointer, and the stack pointer before a callee extended it. */
+struct java_frame arch_read_vm_frame(uintptr_t object, int size) {
+    uintptr_t end = object + size;
+    return (struct java_frame){
+        .pc = load_word(slot_at(object, 1)), .sp = load_word(slot_at(end, -1)), .fp = load_word(slot_at(end, -2))};
+}

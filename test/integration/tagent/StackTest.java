@@ -215,6 +215,15 @@ class StackTest {
         assertPrograms(jdk, profile(jdk, "", List.of(), command.toArray(String[]::new)), "Programs.main", programs);
     }
 
+    /** With this flag, compiled code is deoptimized for each null pointer and bad index that it meets. */
+    @EachJdk
+    void aFrameThatIsBeingDeoptimizedKeepsItsStack(Jdk jdk) throws Exception {
+        Collapsed profile = profile(jdk, "", List.of("-XX:-OmitStackTraceInFastThrow"), "Programs", "1000", "exceptions");
+        assertPrograms(jdk, profile, "Programs.main", List.of("exceptions"));
+        assertRare(0.01, "outside the program's methods", profile.named("exceptions").having("Deoptimization::unpack_frames"),
+                line -> !line.has("Programs.run_exceptions") || !isRight(line));
+    }
+
     @EachJdk
     void downcallsHaveWholeStacks(Jdk jdk) throws Exception {
         assumeTrue(jdk.version() >= 21);
