@@ -14,6 +14,7 @@
 #include "jvm/vm_structs.h"
 #include "threads/os_thread.h"
 #include "threads/registry.h"
+#include "threads/spare_thread.h"
 
 #define PATIENCE (20 * NS_PER_S)
 #define OUT_OF_MEMORY_STATUS 3 /* HotSpot's */
@@ -55,12 +56,12 @@ static void end_agent(void) {
         log_error("the process ends, and the profile could not be written within %d s", (int)(PATIENCE / NS_PER_S));
 }
 
-static bool is_collector(void) {
+static bool is_agents_thread(void) {
     registry_lock();
     const struct thread *self = registry_find(os_thread_self());
     bool is_agents = self && self->is_agents;
     registry_unlock();
-    return is_agents;
+    return is_agents || spare_thread_is_self(); /* which may still be attaching */
 }
 
 static void JNICALL on_resource_exhausted(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, const void *reserved,
@@ -69,7 +70,7 @@ static void JNICALL on_resource_exhausted(jvmtiEnv *jvmti, JNIEnv *jni, jint fla
     /* The flag does not cover a thread that cannot be started. */
     if (!(flags & JVMTI_RESOURCE_EXHAUSTED_OOM_ERROR) || (flags & JVMTI_RESOURCE_EXHAUSTED_THREADS))
         return;
-    if (is_collector()) /* it copes without the heap, and has the profile to finish */
+    if (is_agents_thread()) /* it copes without the heap, and has the profile to finish */
         return;
     if (atomic_exchange(&ending.is_out_of_memory, true))
         while (true)

@@ -9,8 +9,10 @@
 #include "collect/sampler_memory.h"
 #include "jvm/heap_layout.h"
 #include "signal/sampler.h"
+#include "threads/internal_threads.h"
 #include "threads/java_threads.h"
 #include "threads/native_threads.h"
+#include "threads/os_thread.h"
 
 #define REAP_DELAY (50 * NS_PER_MS) /* lets an ended thread finish its exit under its own name */
 #define DOZE (250 * NS_PER_MS)
@@ -33,10 +35,8 @@ bool collector_load(JNIEnv *jni, struct error *error) {
         return false;
     void *vm_thread = pthread_getspecific(slot_table.vm_thread_key);
     heap_layout_learn(jni, vm_thread, COLLECTOR_NAME, &sampler.heap);
-    registry_lock();
-    if (registry_find_java(vm_thread))
-        registry_find_java(vm_thread)->is_agents = true;
-    registry_unlock();
+    registry_mark_agents(os_thread_self());
+    internal_threads_prepare(jni);
     return true;
 }
 

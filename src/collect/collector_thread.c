@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "signal/sampler.h"
 #include "threads/os_thread.h"
+#include "threads/spare_thread.h"
 
 struct job_request {
     collector_job *job;
@@ -43,14 +44,10 @@ static void *run(void *context) {
         int64_t due = thread->work(jni, thread->work_context);
         wakeup_wait(&sampler.wakeup, due);
     }
+    spare_thread_dismiss();
     (*vm)->DetachCurrentThread(vm);
     thread->is_detached = true;
     return NULL;
-}
-
-static void await_answer(struct collector_thread *thread) {
-    while (sem_wait(&thread->answered) != 0) { /* our own signal interrupts it */
-    }
 }
 
 static bool launch(struct collector_thread *thread, struct error *error) {
@@ -58,7 +55,7 @@ static bool launch(struct collector_thread *thread, struct error *error) {
     pthread_t id;
     if (!os_thread_start(&id, COLLECTOR_NAME, run, thread, error))
         return false;
-    await_answer(thread);
+    os_thread_await(&thread->answered);
     pthread_detach(id);
     return thread->is_launched ||
            error_set(error, STATUS_NO_RESOURCES, "the JVM does not accept another thread; is its heap full?");
@@ -72,7 +69,7 @@ bool collector_thread_run(struct collector_thread *thread, collector_job *job, v
     struct job_request request = {job, context, error, false};
     thread->waiting_request = &request;
     wakeup_post(&sampler.wakeup);
-    await_answer(thread);
+    os_thread_await(&thread->answered);
     return request.succeeded;
 }
 

@@ -2,10 +2,10 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "jvm/internal_threads.h"
 #include "jvm/thread_object.h"
 #include "signal/sampler.h"
 #include "threads/inherited_names.h"
+#include "threads/internal_threads.h"
 #include "threads/os_thread.h"
 
 #define CALM_AFTER_SAMPLES 100 /* so many that agree with the hook end the wake-ups */

@@ -14,6 +14,7 @@ enum jvmti_user {
     JVMTI_FOR_STUBS,
     JVMTI_FOR_ASGCT,
     JVMTI_FOR_MEMORY,
+    JVMTI_FOR_SPARE,
     JVMTI_USER_COUNT
 };
 

@@ -124,3 +124,8 @@ bool os_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), 
     pthread_setname_np(*thread, name);
     return true;
 }
+
+void os_thread_await(sem_t *semaphore) {
+    while (sem_wait(semaphore) != 0) { /* our own signal interrupts it */
+    }
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdint.h>
 
 #include "base/error.h"
@@ -36,3 +37,5 @@ void os_thread_list(void (*visit)(int32_t tid));
 
 /* Starts a thread of the agent's. Its name has at most 15 bytes. */
 bool os_thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument, struct error *error);
+
+void os_thread_await(sem_t *semaphore);

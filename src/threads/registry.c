@@ -106,6 +106,14 @@ struct thread *registry_find_or_add_native(int32_t tid) {
     return thread;
 }
 
+void registry_mark_agents(int32_t tid) {
+    registry_lock();
+    struct thread *thread = registry_find(tid);
+    if (thread)
+        thread->is_agents = true;
+    registry_unlock();
+}
+
 size_t registry_count(void) {
     registry_lock();
     size_t count = registry.live.count - registry.holes.count;

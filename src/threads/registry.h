@@ -30,6 +30,8 @@ void registry_end(struct thread *thread);
 /* The live native thread with the tid, or a new one, already ended if a Java thread has it. NULL without memory. */
 struct thread *registry_find_or_add_native(int32_t tid);
 
+void registry_mark_agents(int32_t tid);
+
 size_t registry_count(void);
 
 /* Visits the live threads, under the lock but not all in one hold. */

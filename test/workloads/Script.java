@@ -118,7 +118,7 @@ public final class Script {
     }
 
     /** Gives back no more heap than the call and its answer need. */
-    private static String executeWithFullHeap(String command) {
+    private static void fillHeap() {
         for (int size = 1 << 16; size > 0; size /= 4) {
             try {
                 while (true) {
@@ -130,6 +130,32 @@ public final class Script {
                 Work.sink++;
             }
         }
+    }
+
+    /** Each recording meets the JVM's threads anew, in a heap with a few more bytes free than the last. */
+    private static void recordWithLittleRoom(int times, String start) {
+        Object[] crumbs = new Object[times];
+        for (int i = 0; i < times; i++) {
+            crumbs[i] = new byte[100];
+        }
+        Tagent.execute(start);
+        fillHeap();
+        for (int i = 0; i < times; i++) {
+            crumbs[i] = null;
+            try {
+                execute("stop");
+                execute(start);
+                System.gc();
+                Thread.sleep(20);
+            } catch (OutOfMemoryError | InterruptedException full) {
+                Work.sink++;
+            }
+        }
+        ballast = null;
+    }
+
+    private static String executeWithFullHeap(String command) {
+        fillHeap();
         while (true) {
             try {
                 String answer = execute(command);
@@ -159,6 +185,9 @@ public final class Script {
                 return cycle(number, words[2].split(";"));
             case "full-heap":
                 return executeWithFullHeap(words[1]);
+            case "little-room":
+                recordWithLittleRoom(number, words[2]);
+                break;
             case "refuse":
                 return "refused " + Allocations.refuse(number);
             case "measure":

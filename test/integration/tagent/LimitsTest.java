@@ -127,6 +127,14 @@ class LimitsTest {
         }
     }
 
+    @EachJdk
+    void theHeapRunsOutWhileTheJvmsOwnThreadsAreNamed(Jdk jdk) throws Exception {
+        try (Scripted jvm = new Scripted(jdk, folder, "-Xmx16m", "-XX:+UseSerialGC")) {
+            jvm.run("little-room 30 " + START).ask("stop");
+            assertEndsWithAProfile(jvm.run(START).sample(200));
+        }
+    }
+
     @Test
     void aFullDisk() throws Exception {
         assumeTrue(Child.run(folder, "unshare", "-rm", "mount", "-t", "tmpfs", "none", ".").exit() == 0, "needs the right to make namespaces");

@@ -1,4 +1,4 @@
-#include "jvm/internal_threads.h"
+#include "threads/internal_threads.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -6,6 +6,8 @@
 
 #include "base/clock.h"
 #include "jvm/jvm_info.h"
+#include "jvm/layout_lookup.h"
+#include "threads/spare_thread.h"
 
 static jint(JNICALL *count_threads)(JNIEnv *jni, jobject unused);
 static jint(JNICALL *list_threads)(JNIEnv *jni, jobject unused, jobjectArray names, jlongArray cpu_times);
@@ -46,6 +48,35 @@ static jint find_time(JNIEnv *jni, jlongArray times, jint count, int64_t least, 
     return matches == 1 ? found : -1;
 }
 
+/* Its arrays are global references, so that any thread can fill them. */
+struct listing {
+    int32_t tid;
+    jobjectArray names;
+    jlongArray times;
+    jint index; /* of the thread with the tid, or -1 */
+};
+
+static void fill_listing(JNIEnv *jni, void *context) {
+    struct listing *listing = context;
+    int64_t before = clock_read(clock_of_thread(listing->tid));
+    jint count = list_threads(jni, NULL, listing->names, listing->times);
+    int64_t after = clock_read(clock_of_thread(listing->tid));
+    if (!(*jni)->ExceptionCheck(jni) && before > 0)
+        listing->index = find_time(jni, listing->times, count, before, after);
+    (*jni)->ExceptionClear(jni);
+}
+
+/* Before 17, HotSpot makes the names' strings where an OutOfMemoryError is fatal. */
+static bool listing_can_abort(void) {
+    struct layout_lookup lookup = {0};
+    return layout_java_version(&lookup) < 17;
+}
+
+void internal_threads_prepare(JNIEnv *jni) {
+    if (listing_can_abort())
+        spare_thread_launch(jni);
+}
+
 static jstring find_name(JNIEnv *jni, int32_t tid) {
     jint room = count_threads(jni, NULL) + 8;
     jclass string_class = (*jni)->FindClass(jni, "java/lang/String");
@@ -53,13 +84,16 @@ static jstring find_name(JNIEnv *jni, int32_t tid) {
     jlongArray times = names ? (*jni)->NewLongArray(jni, room) : NULL;
     if (!times)
         return NULL;
-    int64_t before = clock_read(clock_of_thread(tid));
-    jint count = list_threads(jni, NULL, names, times);
-    int64_t after = clock_read(clock_of_thread(tid));
-    if ((*jni)->ExceptionCheck(jni) || before <= 0)
-        return NULL;
-    jint index = find_time(jni, times, count, before, after);
-    return index < 0 ? NULL : (*jni)->GetObjectArrayElement(jni, names, index);
+    struct listing listing = {tid, (*jni)->NewGlobalRef(jni, names), (*jni)->NewGlobalRef(jni, times), -1};
+    if (listing.names && listing.times) {
+        if (listing_can_abort())
+            spare_thread_run(fill_listing, &listing);
+        else
+            fill_listing(jni, &listing);
+    }
+    (*jni)->DeleteGlobalRef(jni, listing.names);
+    (*jni)->DeleteGlobalRef(jni, listing.times);
+    return listing.index < 0 ? NULL : (*jni)->GetObjectArrayElement(jni, names, listing.index);
 }
 
 bool internal_thread_name(JNIEnv *jni, int32_t tid, struct buffer *name) {

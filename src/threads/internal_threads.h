@@ -9,5 +9,8 @@
 
 #include "base/text.h"
 
+/* Before each recording. */
+void internal_threads_prepare(JNIEnv *jni);
+
 /* Replaces the content of `name`. False when the thread is not one of them, or the JDK lacks java.management. */
 bool internal_thread_name(JNIEnv *jni, int32_t tid, struct buffer *name);
