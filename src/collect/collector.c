@@ -36,7 +36,6 @@ bool collector_load(JNIEnv *jni, struct error *error) {
     void *vm_thread = pthread_getspecific(slot_table.vm_thread_key);
     heap_layout_learn(jni, vm_thread, COLLECTOR_NAME, &sampler.heap);
     registry_mark_agents(os_thread_self());
-    internal_threads_prepare(jni);
     return true;
 }
 
@@ -175,6 +174,7 @@ struct collector *collector_begin(JNIEnv *jni, const struct options *options, st
         free_collector(collector);
         return NULL;
     }
+    internal_threads_prepare(jni);
     registry_keep_ended(true);
     java_threads_sweep(jni);
     registry_reap(jni, INT64_MAX, NULL, NULL);

@@ -133,12 +133,13 @@ public final class Script {
     }
 
     /** Each recording meets the JVM's threads anew, in a heap with a few more bytes free than the last. */
-    private static void recordWithLittleRoom(int times, String start) {
+    private static void recordWithLittleRoom(int times, String start) throws InterruptedException {
         Object[] crumbs = new Object[times];
         for (int i = 0; i < times; i++) {
             crumbs[i] = new byte[100];
         }
         Tagent.execute(start);
+        Thread.sleep(1); // loads classes
         fillHeap();
         for (int i = 0; i < times; i++) {
             crumbs[i] = null;
@@ -147,7 +148,7 @@ public final class Script {
                 execute(start);
                 System.gc();
                 Thread.sleep(20);
-            } catch (OutOfMemoryError | InterruptedException full) {
+            } catch (OutOfMemoryError full) {
                 Work.sink++;
             }
         }
