@@ -3,7 +3,7 @@
  * been compiled, and runs until its input ends.
  */
 public final class Inlined {
-    private static final long[] VALUES = new long[1000];
+    private static final long[] VALUES = new long[100];
     private static volatile long divisor = 7;
 
     private Inlined() {}
@@ -12,7 +12,39 @@ public final class Inlined {
         return VALUES[i];
     }
 
+    /** The loop's own few cycles vary from run to run, and must stay well under 1% of this. */
     private static long heavy(long x, long by) {
+        for (int i = 0; i < 4; i++) {
+            x = divide(x, by);
+        }
+        return x;
+    }
+
+    private static long divide(long x, long by) {
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
+        x = (x | 1L << 62) / by;
         x = (x | 1L << 62) / by;
         x = (x | 1L << 62) / by;
         x = (x | 1L << 62) / by;
@@ -46,7 +78,7 @@ public final class Inlined {
         static void run() {
             for (int i = 0; true; i++) {
                 round();
-                if (i == 20_000) {
+                if (i == 10_000) {
                     System.out.println("ready");
                 }
             }

@@ -10,20 +10,21 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Inlined methods in code that was compiled before an attach. */
 class RecompileTest {
-    private static final String SAMPLING = "start,event=cpu,interval=500us,threads,file=out.collapsed";
+    private static final String SAMPLING = "start,event=cpu,interval=250us,threads,file=out.collapsed";
     private static final String CAUTION = "compiled without full debug information";
 
     @TempDir Path folder;
 
     /** The share of the loop's samples that blame the method that does the work. */
     private double record(Child jvm, String options) throws Exception {
-        Status.awaitSamples(jvm.command(SAMPLING + options), 2000).command("stop").command("dump,file=out.txt");
+        Status.awaitSamples(jvm.command(SAMPLING + options), 8000).command("stop").command("dump,file=out.txt");
         Collapsed loop = Collapsed.read(folder.resolve("out.collapsed")).named("loop");
         return (double) loop.having("Inlined.heavy").total() / loop.total();
     }
 
     private Jvm jvm(Jdk jdk) {
-        return new Jvm(jdk, folder).flags("-Xbatch", "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Inlined::round");
+        return new Jvm(jdk, folder).flags("-Xbatch", "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Inlined::round",
+                "-XX:CompileCommand=inline,Inlined::heavy", "-XX:CompileCommand=inline,Inlined::divide");
     }
 
     @EachJdk
@@ -44,7 +45,7 @@ class RecompileTest {
             double recompiled = record(jvm, ",recompile");
             System.out.printf("%s: right from launch %.4f, attached %.4f, recompiled %.4f; %s%n", jdk, fromLaunch, attached, recompiled,
                     jvm.stderr().lines().filter(line -> line.contains("paused")).findFirst().orElseThrow());
-            assertTrue(recompiled >= fromLaunch - 0.01 && fromLaunch > 0.95, fromLaunch + " " + recompiled);
+            assertTrue(fromLaunch > 0.99 && recompiled > 0.99 && attached < 0.9, fromLaunch + " " + attached + " " + recompiled);
             assertFalse(Files.readString(folder.resolve("out.txt")).contains(CAUTION));
             jvm.finish().assertSuccess();
         }
