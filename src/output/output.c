@@ -104,7 +104,8 @@ bool output_render(struct profile *profile, const struct options *options, struc
         (format == FORMAT_FIREFOX || (format == FORMAT_COLLAPSED && !options->total)))
         log_info("the intervals differ (%s), so each sample counts as the number of shortest intervals in it",
                  figure_interval(view.event, view_setting(&view)).text);
-    timeline_sort(&profile->timeline);
+    if (format != FORMAT_COLLAPSED)
+        timeline_sort(&profile->timeline);
     if (patterns_apply(&view, !options->watch))
         writers[format](&view, out);
     else

@@ -173,7 +173,7 @@ uint32_t profile_add_label(struct profile *profile, struct label label) {
     return intern(&profile->labels, &label, sizeof label, has_room_for_names(profile));
 }
 
-void profile_add_sample(struct profile *profile, struct sample *sample) {
+uint32_t profile_add_sample(struct profile *profile, struct sample *sample) {
     uint32_t tally = intern_tally(profile, &sample->key, has_room_for_stacks(profile));
     if (tally == NO_ID) {
         sample->key.stack = PROFILE_OVERFLOW;
@@ -184,9 +184,8 @@ void profile_add_sample(struct profile *profile, struct sample *sample) {
         sample->key.detail = tally_state(&sample->key); /* the placeholder has tallies for no other details */
         tally = intern_tally(profile, &sample->key, false);
     }
-    tally_sum_add(&profile->tally_sums.items[tally], (struct tally_sum){sample->count, sample->value});
-    if (sample->time != 0)
-        timeline_add(&profile->timeline, sample->time, tally, sample->count);
+    profile_add_to_tally(profile, tally, sample->time, (struct tally_sum){sample->count, sample->value});
+    return tally;
 }
 
 void profile_add_span(struct profile *profile, struct span span) {

@@ -205,8 +205,15 @@ uint32_t profile_import_stack(struct profile *profile, const struct profile *fro
 /* The frame of a FUNCTION_MARKER. */
 uint32_t profile_add_marker(struct profile *profile, enum marker marker);
 
-/* Past the limit the sample's stack, and then its label, become PROFILE_OVERFLOW, in `sample` too. */
-void profile_add_sample(struct profile *profile, struct sample *sample);
+/* Past the limit the sample's stack, and then its label, become PROFILE_OVERFLOW, in `sample` too. Gives the tally. */
+uint32_t profile_add_sample(struct profile *profile, struct sample *sample);
+
+static inline void profile_add_to_tally(struct profile *profile, uint32_t tally, int64_t time, struct tally_sum part) {
+    tally_sum_add(&profile->tally_sums.items[tally], part);
+    if (time != 0)
+        timeline_add(&profile->timeline, time, tally, part.count);
+}
+
 void profile_add_span(struct profile *profile, struct span span);
 
 static inline struct text profile_text(const struct profile *profile, uint32_t id) {

@@ -12,7 +12,8 @@ static int64_t round_to_step(const struct timeline *timeline, int64_t time) {
 }
 
 /* A tally belongs to one thread, so its points are in order: each can only merge with the one before it. */
-static void merge_points(struct timeline *timeline, uint32_t *last_point_of_tally) {
+static void merge_points(struct timeline *timeline) {
+    uint32_t *last_point_of_tally = timeline->last_points.items;
     struct timeline_point *points = timeline->points.items;
     size_t kept = 0;
     for (size_t i = 0; i < timeline->points.count; i++) {
@@ -30,29 +31,49 @@ static void merge_points(struct timeline *timeline, uint32_t *last_point_of_tall
     timeline->points.count = kept;
 }
 
-static bool make_room(struct timeline *timeline) {
-    size_t limit = MAX(TIMELINE_MAX_POINTS, 2 * (size_t)timeline->tally_count);
+static void make_room(struct timeline *timeline) {
+    size_t limit = MAX(TIMELINE_MAX_POINTS, 2 * timeline->last_points.count);
     if (timeline->points.count < limit)
-        return true;
-    uint32_t *last_point_of_tally = calloc(timeline->tally_count, sizeof *last_point_of_tally);
-    if (!last_point_of_tally)
-        return false;
+        return;
     timeline->step = MAX(timeline->step, FIRST_STEP);
-    merge_points(timeline, last_point_of_tally);
+    merge_points(timeline);
     while (timeline->points.count > limit - limit / 4 && timeline->step < LAST_STEP) {
         timeline->step *= 2;
-        merge_points(timeline, last_point_of_tally);
+        merge_points(timeline);
     }
-    free(last_point_of_tally);
+}
+
+static bool know_tally(struct timeline *timeline, uint32_t tally) {
+    while (timeline->last_points.count <= tally)
+        if (!ARRAY_PUSH(&timeline->last_points, 0))
+            return false;
+    return true;
+}
+
+static bool add_point(struct timeline *timeline, int64_t time, uint32_t tally, uint64_t count) {
+    if (timeline->points.count == 0)
+        timeline->origin = time;
+    if (count > UINT32_MAX || !know_tally(timeline, tally))
+        return false;
+    make_room(timeline);
+    timeline->last_points.items[tally] = (uint32_t)timeline->points.count;
+    return ARRAY_PUSH(&timeline->points,
+                      (struct timeline_point){round_to_step(timeline, time), tally, (uint32_t)count});
+}
+
+static bool add_to_last_point(struct timeline *timeline, int64_t time, uint32_t tally, uint64_t count) {
+    if (tally >= timeline->last_points.count || timeline->last_points.items[tally] >= timeline->points.count)
+        return false;
+    struct timeline_point *last = &timeline->points.items[timeline->last_points.items[tally]];
+    if (last->tally != tally || time < last->time || time - last->time >= timeline->step ||
+        count > UINT32_MAX - last->count)
+        return false;
+    last->count += (uint32_t)count;
     return true;
 }
 
 void timeline_add(struct timeline *timeline, int64_t time, uint32_t tally, uint64_t count) {
-    if (timeline->points.count == 0)
-        timeline->origin = time;
-    timeline->tally_count = MAX(timeline->tally_count, tally + 1);
-    if (count > UINT32_MAX || !make_room(timeline) ||
-        !ARRAY_PUSH(&timeline->points, (struct timeline_point){round_to_step(timeline, time), tally, (uint32_t)count}))
+    if (!add_to_last_point(timeline, time, tally, count) && !add_point(timeline, time, tally, count))
         timeline->dropped += count;
 }
 
@@ -70,11 +91,11 @@ void timeline_sort(struct timeline *timeline) {
 }
 
 bool timeline_copy(struct timeline *to, const struct timeline *from) {
-    *to = (struct timeline){
-        .step = from->step, .origin = from->origin, .tally_count = from->tally_count, .dropped = from->dropped};
-    return ARRAY_COPY(&to->points, &from->points);
+    *to = (struct timeline){.step = from->step, .origin = from->origin, .dropped = from->dropped};
+    return ARRAY_COPY(&to->points, &from->points) && ARRAY_COPY(&to->last_points, &from->last_points);
 }
 
 void timeline_free(struct timeline *timeline) {
     ARRAY_FREE(&timeline->points);
+    ARRAY_FREE(&timeline->last_points);
 }

@@ -22,8 +22,8 @@ struct timeline {
     ARRAY(struct timeline_point) points; /* in no order: see timeline_sort */
     int64_t step;                        /* 0 while times are exact */
     int64_t origin;                      /* the first time added; steps count from it */
-    uint32_t tally_count;
-    uint64_t dropped; /* samples that are off the timeline because memory ran out */
+    ARRAY(uint32_t) last_points;         /* by tally; a hint, which sorting spoils */
+    uint64_t dropped;                    /* samples that are off the timeline because memory ran out */
 };
 
 void timeline_add(struct timeline *timeline, int64_t time, uint32_t tally, uint64_t count);

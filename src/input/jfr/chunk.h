@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "input/jfr/memo.h"
 #include "input/jfr/pools.h"
 #include "profile/profile.h"
 
@@ -36,11 +37,29 @@ struct description {
     uint64_t lost_bytes;   /* by the JDK's buffers */
 };
 
+/* One sample, of no duration. */
+struct known_sample {
+    uint64_t weight;
+    uint32_t tally;
+    uint32_t thread; /* the profile's */
+    enum event event;
+    bool is_untimed;
+};
+
+/* What bytes meant earlier in the chunk. */
+struct recent {
+    struct memo frames;
+    struct memo samples; /* by all that follows the time; an index in `known` */
+    struct known_sample known[MEMO_SIZE];
+    uint32_t known_count;
+};
+
 struct chunk {
     struct jfr_file file;
     struct metadata metadata;
     struct pools pools;
     struct description description;
+    double ns_per_tick;
 
     struct profile *profile;
     struct map *threads; /* the profile's, by identity: they outlast the chunk */
@@ -50,16 +69,16 @@ struct chunk {
 
     struct buffer texts[3];
     ARRAY(uint32_t) frames;
+    struct recent *recent;
 };
 
 /* In nanoseconds, and negative for what is no length of time. */
 static inline int64_t chunk_duration(const struct chunk *chunk, uint64_t ticks) {
-    int64_t frequency = chunk->file.header.ticks_per_second;
     if (ticks >= JFR_TIME_LIMIT)
         return -1;
-    if (frequency == NS_PER_S)
+    if (chunk->file.header.ticks_per_second == NS_PER_S)
         return (int64_t)ticks;
-    double ns = (double)(int64_t)ticks * (NS_PER_S / (double)frequency) + 0.5;
+    double ns = (double)(int64_t)ticks * chunk->ns_per_tick + 0.5;
     return ns < (double)JFR_TIME_LIMIT ? (int64_t)ns : -1;
 }
 

@@ -201,20 +201,42 @@ static uint32_t add_frame(struct chunk *chunk, const struct jfr_record *record) 
     return profile_add_frame(chunk->profile, frame);
 }
 
+static uint32_t read_frame(struct chunk *chunk, const struct declared_type *type, struct cursor bytes) {
+    struct jfr_record record;
+    return record_read(&chunk->file, type, &bytes, &record) ? add_frame(chunk, &record) : NO_ID;
+}
+
+static inline uint32_t next_frame(struct chunk *chunk, const struct declared_type *type, struct cursor *cursor) {
+    struct cursor bytes = *cursor;
+    if (type->is_numbers) {
+        cursor_skip_numbers(cursor, type->field_count);
+    } else {
+        struct cursor copy = bytes;
+        record_skip(&chunk->file, type, &copy);
+        *cursor = copy;
+    }
+    struct memo_key key = memo_key_of(0, bytes.at, (size_t)(cursor->at - bytes.at));
+    uint32_t frame = memo_find(&chunk->recent->frames, key);
+    if (frame == NO_ID) {
+        frame = read_frame(chunk, type, bytes);
+        memo_put(&chunk->recent->frames, key, frame);
+    }
+    return frame;
+}
+
 static uint32_t add_stack(struct chunk *chunk, const struct jfr_record *record) {
     const struct declared_field *field = record_field(record, FIELD_FRAMES);
     if (!field || !field->is_array || field->encoding != ENCODING_FIELDS)
         return NO_ID;
     struct cursor cursor = record_bytes(record, FIELD_FRAMES);
-    uint64_t depth = cursor_number(&cursor); /* no more than its bytes, or the record would have failed */
+    uint64_t depth = cursor_number(&cursor); /* no more than its bytes, or the pool would have refused it */
     if (!ARRAY_RESERVE(&chunk->frames, depth + 1)) {
         jfr_file_lacks_memory(&chunk->file);
         return NO_ID;
     }
     uint32_t *frames = chunk->frames.items;
     for (size_t i = 0; i < depth; i++) {
-        struct jfr_record frame;
-        frames[i] = record_read(&chunk->file, field->type, &cursor, &frame) ? add_frame(chunk, &frame) : NO_ID;
+        frames[i] = next_frame(chunk, field->type, &cursor);
         if (frames[i] == NO_ID)
             return NO_ID;
     }

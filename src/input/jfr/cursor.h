@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <endian.h>
+
 #include "base/text.h"
 #include "formats/jfr_chunk.h"
 
@@ -45,6 +47,30 @@ static inline uint64_t cursor_number(struct cursor *cursor) {
     }
     cursor_fail(cursor);
     return 0;
+}
+
+/* Eight bytes at a time: a number ends at a byte whose top bit is clear. */
+static inline void cursor_skip_numbers(struct cursor *cursor, uint64_t count) {
+    const uint64_t low_bits = UINT64_C(0x0101010101010101);
+    while (count > 0 && !cursor->failed) {
+        uint64_t word = UINT64_MAX;
+        if (cursor->end - cursor->at >= 8)
+            memcpy(&word, cursor->at, 8);
+        uint64_t ends = ~le64toh(word) >> 7 & low_bits;
+        uint64_t found = ends * low_bits >> 56;
+        if (found == 0) { /* near the end, or a number of nine bytes */
+            cursor_number(cursor);
+            count--;
+        } else if (found < count) {
+            cursor->at += 8 - __builtin_clzll(ends) / 8;
+            count -= found;
+        } else {
+            for (; count > 1; count--)
+                ends &= ends - 1;
+            cursor->at += __builtin_ctzll(ends) / 8 + 1;
+            return;
+        }
+    }
 }
 
 /* Fails on a number that is not below `bound`. */

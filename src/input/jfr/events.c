@@ -11,6 +11,7 @@ struct reading {
     bool has_cpu_time_samples;
     uint64_t weights[EVENT_COUNT]; /* the value of a sample that does not tell its own */
     struct events_read result;
+    struct memo_key key; /* of the event in hand */
 };
 
 static bool is_foreign(const struct reading *reading) {
@@ -64,17 +65,20 @@ static int64_t read_weight(struct reading *reading, const struct jfr_record *rec
     return type->fields[position - 1].is_ticks ? chunk_duration(reading->chunk, value) : (int64_t)value;
 }
 
-static void add_run(struct profile *profile, struct sample run, uint64_t weight, int64_t span) {
+/* Gives the tally. */
+static uint32_t add_run(struct profile *profile, struct sample run, uint64_t weight, int64_t span) {
     int64_t steps = span > profile->timeline.step ? (int64_t)MIN(run.count, MAX_RUN_STEPS) : 1;
     struct sample sample = run;
+    uint32_t tally = NO_ID;
     for (int64_t left = steps; left > 0; left--) {
         if (left < steps)
             sample.time = run.time + span - span / (steps - 1) * (left - 1);
         sample.count = left == 1 ? run.count : run.count / (uint64_t)left;
         sample.value = sample.count * weight;
         run.count -= sample.count;
-        profile_add_sample(profile, &sample);
+        tally = profile_add_sample(profile, &sample);
     }
+    return tally;
 }
 
 /* The JDK's CPU-time sampler has no setting for its interval, and counts overruns into a sample's period. */
@@ -82,6 +86,16 @@ static void note_cpu_time_period(struct description *description, int64_t period
     struct event_setting *setting = &description->events.of[jfr_timed_event(false)];
     if (period > 0 && (setting->interval == 0 || period < setting->interval))
         setting->interval = period;
+}
+
+static void remember_sample(struct reading *reading, struct known_sample sample) {
+    struct recent *recent = reading->chunk->recent;
+    if (recent->known_count == MEMO_SIZE) {
+        memo_forget(&recent->samples);
+        recent->known_count = 0;
+    }
+    memo_put(&recent->samples, reading->key, recent->known_count);
+    recent->known[recent->known_count++] = sample;
 }
 
 static bool read_sample(struct reading *reading, const struct jfr_record *record) {
@@ -111,18 +125,50 @@ static bool read_sample(struct reading *reading, const struct jfr_record *record
         return false;
     if (run.count == 0)
         return true;
+    bool is_untimed = false;
     if (is_foreign(reading)) {
         note_running(thread_of(chunk->profile, run.key.label), run.time, false);
         if (record->type->known_as == TYPE_CPU_TIME_SAMPLE) {
             note_cpu_time_period(&chunk->description, weight);
         } else if (weight == 0 && record->type->value_position == 0) {
             result->untimed += run.count;
+            is_untimed = true;
             weight = 1;
         }
     }
     result->samples[run.key.event] += run.count;
     result->last_time = MAX(result->last_time, run.time + span);
-    add_run(chunk->profile, run, (uint64_t)weight, span);
+    uint32_t tally = add_run(chunk->profile, run, (uint64_t)weight, span);
+    if (run.count == 1 && span == 0)
+        remember_sample(reading, (struct known_sample){(uint64_t)weight, tally,
+                                                       profile_label(chunk->profile, run.key.label)->thread,
+                                                       run.key.event, is_untimed});
+    return true;
+}
+
+/* Does what read_sample did for the same bytes at another time. False if there were none. */
+static bool repeat_sample(struct reading *reading, const struct declared_type *type, struct cursor fields) {
+    struct chunk *chunk = reading->chunk;
+    if (type->position[FIELD_START_TIME] != 1 || type->fields[0].encoding != ENCODING_NUMBER ||
+        type->fields[0].is_array) {
+        reading->key = (struct memo_key){0};
+        return false;
+    }
+    int64_t time = chunk_time(chunk, cursor_number(&fields));
+    struct memo_key key =
+        memo_key_of((uint32_t)(type - chunk->metadata.types.items), fields.at, (size_t)(fields.end - fields.at));
+    uint32_t index = memo_find(&chunk->recent->samples, key);
+    if (time == 0 || index == NO_ID) {
+        reading->key = key;
+        return false;
+    }
+    const struct known_sample *known = &chunk->recent->known[index];
+    if (is_foreign(reading) && known->thread != PROFILE_OVERFLOW)
+        note_running(&chunk->profile->threads.items[known->thread], time, false);
+    reading->result.samples[known->event]++;
+    reading->result.untimed += known->is_untimed;
+    reading->result.last_time = MAX(reading->result.last_time, time);
+    profile_add_to_tally(chunk->profile, known->tally, time, (struct tally_sum){1, known->weight});
     return true;
 }
 
@@ -131,6 +177,7 @@ static bool read_sample_weight(struct reading *reading, const struct jfr_record 
     enum event event = jfr_timed_event(record_number(record, FIELD_WALL) != 0);
     if (weight >= 0) {
         reading->weights[event] = (uint64_t)weight;
+        memo_forget(&reading->chunk->recent->samples);
         event_setting_merge(&reading->chunk->description.events.of[event], (struct event_setting){.interval = weight});
     }
     return weight >= 0;
@@ -199,6 +246,8 @@ struct events_read events_read(struct chunk *chunk) {
         if (!type || type->id != event.type)
             type = metadata_type(&chunk->metadata, event.type);
         event_reader *read = type ? readers[type->known_as] : NULL;
+        if (read == read_sample && repeat_sample(&reading, type, event.fields))
+            continue;
         struct jfr_record record;
         if (read && !(record_read(&chunk->file, type, &event.fields, &record) && read(&reading, &record))) {
             reading.result.damaged += read == read_sample;

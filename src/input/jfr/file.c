@@ -200,7 +200,7 @@ static bool is_mask(const struct jfr_event *event) {
            memcmp(event->fields.at, &CHUNK_MAGIC[2], 2) == 0;
 }
 
-bool jfr_file_next_event(struct jfr_file *file, struct jfr_event *event) {
+bool jfr_file_find_next_event(struct jfr_file *file, struct jfr_event *event) {
     uint64_t offset = event->size == 0 ? file->start + CHUNK_HEADER_SIZE : event->offset + event->size;
     while (offset < file->events_end && !file->failed) {
         if (load_event(file, offset, event)) {

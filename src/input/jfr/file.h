@@ -52,7 +52,31 @@ bool jfr_file_next_chunk(struct jfr_file *file);
 bool jfr_file_event_at(struct jfr_file *file, uint64_t offset, struct jfr_event *event);
 
 /* Moves `event`, which is zeroed at first, through the chunk. After damage it goes on at the next checkpoint. */
-bool jfr_file_next_event(struct jfr_file *file, struct jfr_event *event);
+bool jfr_file_find_next_event(struct jfr_file *file, struct jfr_event *event);
+
+/* The same, with a short cut for a small event that lies in the window, as nearly all do. */
+static inline bool jfr_file_next_event(struct jfr_file *file, struct jfr_event *event) {
+    enum {
+        ONE_BYTE = 0x80
+    };
+    uint64_t offset = event->offset + event->size;
+    uint64_t end = MIN(file->window_start + file->window.length, file->events_end);
+    if (event->size > 0 && offset >= file->window_start && offset + ONE_BYTE <= end && !file->failed) {
+        const uint8_t *at = (const uint8_t *)file->window.bytes + (offset - file->window_start);
+        if (at[0] >= 2 && at[0] < ONE_BYTE && at[0] != CHUNK_MAGIC[0]) {
+            struct cursor fields = {at + 1, at + at[0], false};
+            uint64_t type = cursor_number(&fields);
+            if (!fields.failed) {
+                *event = (struct jfr_event){offset, at[0], type, fields};
+                return true;
+            }
+        }
+    }
+    struct jfr_event copy = *event; /* so that the caller's can stay in registers */
+    bool is_found = jfr_file_find_next_event(file, &copy);
+    *event = copy;
+    return is_found;
+}
 
 void jfr_file_note_damage(struct jfr_file *file, uint64_t offset);
 

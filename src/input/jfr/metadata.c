@@ -159,6 +159,13 @@ static void recognize_type(struct metadata *metadata, struct declared_type *type
             type->position[name] = position_of(type, field_names[name]);
 }
 
+static bool is_numbers(const struct declared_type *type) {
+    for (size_t i = 0; i < type->field_count; i++)
+        if (type->fields[i].is_array || type->fields[i].encoding != ENCODING_NUMBER)
+            return false;
+    return type->encoding == ENCODING_FIELDS;
+}
+
 static void connect(struct metadata *metadata) {
     size_t first_field = 0;
     for (size_t i = 0; i < metadata->types.count; i++) {
@@ -176,6 +183,8 @@ static void connect(struct metadata *metadata) {
         else if (field->type)
             field->encoding = field->type->encoding;
     }
+    for (size_t i = 0; i < metadata->types.count; i++)
+        metadata->types.items[i].is_numbers = is_numbers(&metadata->types.items[i]);
 }
 
 bool metadata_read(struct metadata *metadata, struct jfr_file *file, struct cursor event) {

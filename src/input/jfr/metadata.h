@@ -89,6 +89,7 @@ struct declared_type {
     enum encoding encoding;
     const struct declared_field *fields;
     size_t field_count;
+    bool is_numbers;                    /* each of its fields is one number */
     uint8_t position[FIELD_NAME_COUNT]; /* among the fields, from 1; 0 where the type lacks the field */
 
     /* For TYPE_SAMPLE. */

@@ -2,10 +2,12 @@
 
 /* Of two constants with one key the first counts, as it does for the JDK's reader. */
 static bool add_constant(struct pools *pools, enum type_name pool, uint64_t key, size_t offset) {
-    if (key == MAP_NO_KEY || map_find(&pools->indexes[pool], key))
+    if (key == MAP_NO_KEY || pools_find(pools, pool, key))
         return true;
-    return ARRAY_PUSH(&pools->constants, (struct constant){(uint32_t)offset, NO_ID}) &&
-           map_put(&pools->indexes[pool], key, pools->constants.count - 1);
+    if (!map_put(&pools->constants[pool], key, 0))
+        return false;
+    *pools_find(pools, pool, key) = (struct constant){(uint32_t)offset, NO_ID};
+    return true;
 }
 
 bool pools_add_checkpoint(struct pools *pools, struct cursor checkpoint) {
@@ -45,8 +47,11 @@ static struct cursor bytes_of(const struct pools *pools, const struct constant *
 
 bool pools_read(const struct pools *pools, enum type_name pool, const struct constant *constant,
                 struct jfr_record *record) {
-    struct cursor cursor = bytes_of(pools, constant);
-    return record_read(pools->metadata->file, pools->metadata->known[pool], &cursor, record);
+    struct cursor bytes = bytes_of(pools, constant);
+    /* Stacks are wanted in no order, and each of their cache lines would be waited for in turn. */
+    for (ptrdiff_t ahead = 64; pool == TYPE_STACK_TRACE && ahead < MIN(bytes.end - bytes.at, 512); ahead += 64)
+        __builtin_prefetch(bytes.at + ahead);
+    return record_read_again(pools->metadata->file, pools->metadata->known[pool], bytes, record);
 }
 
 static bool read_string(const struct pools *pools, struct cursor cursor, struct buffer *out) {
@@ -88,6 +93,5 @@ bool pools_text(const struct pools *pools, const struct jfr_record *record, enum
 void pools_free(struct pools *pools) {
     buffer_free(&pools->bytes);
     for (int pool = 0; pool < TYPE_POOL_COUNT; pool++)
-        map_free(&pools->indexes[pool]);
-    ARRAY_FREE(&pools->constants);
+        map_free(&pools->constants[pool]);
 }

@@ -11,7 +11,8 @@ enum {
     JFR_MAX_TEXT_SIZE = 512 << 10,    /* of a name or a frame's part, which every pattern is matched against */
 };
 
-struct constant {
+/* It lies in the value of a map, which spares each look-up a second cache miss. */
+struct __attribute__((may_alias)) constant {
     uint32_t offset;  /* in `bytes` */
     uint32_t meaning; /* what its user made of it, or NO_ID */
 };
@@ -20,8 +21,7 @@ struct constant {
 struct pools {
     const struct metadata *metadata;
     struct buffer bytes;
-    struct map indexes[TYPE_POOL_COUNT]; /* by key */
-    ARRAY(struct constant) constants;
+    struct map constants[TYPE_POOL_COUNT]; /* by key */
 };
 
 /* The cursor is at the fields of a checkpoint. False if it is damaged: the constants before the damage are kept. */
@@ -29,8 +29,7 @@ bool pools_add_checkpoint(struct pools *pools, struct cursor checkpoint);
 
 /* NULL when the chunk lacks it. It holds until the next checkpoint is added. */
 static inline struct constant *pools_find(const struct pools *pools, enum type_name pool, uint64_t key) {
-    const uint64_t *index = map_find(&pools->indexes[pool], key);
-    return index ? &pools->constants.items[*index] : NULL;
+    return (struct constant *)map_find(&pools->constants[pool], key);
 }
 
 /* False if the metadata gives its type no fields. */

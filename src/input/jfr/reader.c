@@ -20,12 +20,15 @@ struct jfr_reader {
     struct remarks remarks;
     uint64_t damaged_samples; /* of the file in hand */
     bool has_damage;
+    struct recent recent;
 };
 
 struct jfr_reader *jfr_reader_new(struct profile *profile) {
     struct jfr_reader *reader = calloc(1, sizeof *reader);
-    if (reader)
-        *reader = (struct jfr_reader){.profile = profile, .merges = true};
+    if (reader) {
+        reader->profile = profile;
+        reader->merges = true;
+    }
     return reader;
 }
 
@@ -96,6 +99,7 @@ static void read_chunk(struct jfr_reader *reader, struct chunk *chunk) {
     }
     if (declares_no_events(&chunk->metadata))
         return;
+    chunk->ns_per_tick = NS_PER_S / (double)file->header.ticks_per_second;
     survey(reader, chunk);
     description_read(chunk, reader->descriptions.items, reader->descriptions.count);
     if (!reader->merges) {
@@ -116,12 +120,15 @@ static void read_chunk(struct jfr_reader *reader, struct chunk *chunk) {
 static bool read_file(struct jfr_reader *reader, struct jfr_file *file) {
     struct chunk chunk = {.file = *file, .profile = reader->profile, .threads = &reader->threads, .jvm = CHUNK_NO_JVM};
     chunk.pools.metadata = &chunk.metadata;
+    chunk.recent = &reader->recent;
     reader->damaged_samples = 0;
     bool has_chunk = false;
     while (jfr_file_next_chunk(&chunk.file)) {
         has_chunk = true;
         read_chunk(reader, &chunk);
         pools_free(&chunk.pools);
+        memo_forget(&reader->recent.frames);
+        memo_forget(&reader->recent.samples);
     }
     metadata_free(&chunk.metadata);
     description_free(&chunk.description);

@@ -45,7 +45,13 @@ static void skip_value(struct jfr_file *file, enum encoding encoding, const stru
 }
 
 static void skip_field(struct jfr_file *file, const struct declared_field *field, struct cursor *cursor, int depth) {
-    for (uint64_t count = field->is_array ? cursor_number(cursor) : 1; count > 0 && !cursor->failed; count--)
+    uint64_t count = field->is_array ? cursor_number(cursor) : 1;
+    if (field->encoding == ENCODING_FIELDS && field->type->is_numbers && depth < JFR_MAX_NESTING &&
+        count <= UINT32_MAX) {
+        cursor_skip_numbers(cursor, count * field->type->field_count);
+        return;
+    }
+    for (; count > 0 && !cursor->failed; count--)
         skip_value(file, field->encoding, field->type, cursor, depth);
 }
 /* NOLINTEND(misc-no-recursion) */
@@ -54,8 +60,8 @@ void record_skip(struct jfr_file *file, const struct declared_type *type, struct
     skip_value(file, type->encoding, type, cursor, 0);
 }
 
-bool record_read(struct jfr_file *file, const struct declared_type *type, struct cursor *cursor,
-                 struct jfr_record *record) {
+static bool read_fields(struct jfr_file *file, const struct declared_type *type, struct cursor *cursor,
+                        struct jfr_record *record, bool skips_last) {
     record->type = type;
     record->bytes = *cursor;
     record->values[0] = 0;
@@ -70,10 +76,21 @@ bool record_read(struct jfr_file *file, const struct declared_type *type, struct
             value = cursor_byte(cursor);
         } else {
             value = (uint64_t)(cursor->at - record->bytes.at);
-            skip_field(file, field, cursor, 1);
+            if (skips_last || i + 1 < type->field_count)
+                skip_field(file, field, cursor, 1);
         }
         if (i < JFR_MAX_READ_FIELDS)
             record->values[i + 1] = value;
     }
     return !cursor->failed;
+}
+
+bool record_read(struct jfr_file *file, const struct declared_type *type, struct cursor *cursor,
+                 struct jfr_record *record) {
+    return read_fields(file, type, cursor, record, true);
+}
+
+bool record_read_again(struct jfr_file *file, const struct declared_type *type, struct cursor cursor,
+                       struct jfr_record *record) {
+    return read_fields(file, type, &cursor, record, false);
 }

@@ -18,6 +18,10 @@ bool record_read(struct jfr_file *file, const struct declared_type *type, struct
                  struct jfr_record *record);
 void record_skip(struct jfr_file *file, const struct declared_type *type, struct cursor *cursor);
 
+/* For bytes that record_skip has passed. It saves going through a last field that is long, as a stack's frames are. */
+bool record_read_again(struct jfr_file *file, const struct declared_type *type, struct cursor cursor,
+                       struct jfr_record *record);
+
 /* NULL if the type lacks it. */
 static inline const struct declared_field *record_field(const struct jfr_record *record, enum field_name name) {
     uint8_t position = record->type->position[name];
