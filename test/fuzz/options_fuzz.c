@@ -32,8 +32,11 @@ static void check_ranges(const struct options *options) {
             continue;
         int64_t value;
         memcpy(&value, (const char *)options + row->offset, sizeof value);
-        REQUIRE(value == 0 || (value >= row->min && value <= row->max));
+        bool is_bare_event = row->kind == OPTION_INTERVAL && value == OPTIONS_NO_INTERVAL;
+        REQUIRE(value == 0 || is_bare_event || (value >= row->min && value <= row->max));
     }
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        REQUIRE(!options->events.of[event].is_on || options->events.of[event].interval > 0);
     REQUIRE(options->events.of[options->events.main].interval > 0 && options->minwidth >= 0 &&
             options->minwidth <= 100);
 }
