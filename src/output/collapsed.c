@@ -50,6 +50,14 @@ static void escape_frames(const struct view *view, struct buffer *escaped, struc
     }
 }
 
+/* It would pass for a comment, or for the first part of a thread's name. */
+static bool misleads_at_line_start(struct text frame) {
+    struct text start = text_trim(frame);
+    if (text_starts_with(start, "#"))
+        return start.length == 1 || start.bytes[1] == ' ';
+    return text_starts_with(start, "[") && !memchr(start.bytes, ']', start.length);
+}
+
 static void append_line(struct buffer *out, const struct view *view, const struct trace *trace, const char *escaped,
                         const struct extent *by_text) {
     if (trace->name != NO_ID)
@@ -58,9 +66,14 @@ static void append_line(struct buffer *out, const struct view *view, const struc
         buffer_append_string(out, marker_name(MARKER_NO_FRAMES));
     for (size_t i = 0; i < trace->depth; i++) {
         struct extent extent = by_text[trace->frames[i]];
-        if (i > 0 || trace->name != NO_ID)
+        struct text frame = {escaped + extent.start, extent.length};
+        if (i > 0 || trace->name != NO_ID) {
             buffer_append_byte(out, ';');
-        buffer_append(out, escaped + extent.start, extent.length);
+        } else if (misleads_at_line_start(frame)) {
+            buffer_printf(out, "\\x%02x", frame.bytes[0]);
+            frame = text_from(frame, 1);
+        }
+        buffer_append(out, frame.bytes, frame.length);
     }
     uint64_t number = view->options->total ? trace->sum.value : view_weight(view, trace->sum);
     buffer_printf(out, " %s\n", figure_count(&view->profile->info, number).text);

@@ -143,7 +143,13 @@ TEST(tells_threads_from_markers) {
                         "[unknown_Java];a 1\nb 2\n[];c 4\n[tid=3] 16\n[pool 1];d 8\n[x\\x3by tid=4];e 32\n");
     assert_string_equal(report(file, "group=.*=>all"),
                         "[unknown_Java];a 1\nb 2\n[all] 16\n[all];c 4\n[all];d 8\n[all];e 32\n");
-    assert_string_equal(report("[a;b];c 1\n[ 2\n", "collapsed"), "[ 2\n[a;b];c 1\n");
+    assert_string_equal(report("[a;b];c 1\n[ 2\n", "collapsed"), "\\x5b 2\n\\x5ba;b];c 1\n");
+}
+
+TEST(a_root_frame_passes_neither_for_a_comment_nor_for_the_start_of_a_name) {
+    const char *const files[] = {"\\x23 a 1\n", "\\x23 1\n", "\\x5ba 1\nb tid=2] 4\n"};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        assert_string_equal(report(files[i], "threads"), files[i]);
 }
 
 TEST(options_apply_to_frames_that_were_read) {
@@ -229,6 +235,7 @@ int main(void) {
         cmocka_unit_test(awkward_names_stay_distinct_and_survive_a_report),
         cmocka_unit_test(reads_files_as_people_save_them),
         cmocka_unit_test(tells_threads_from_markers),
+        cmocka_unit_test(a_root_frame_passes_neither_for_a_comment_nor_for_the_start_of_a_name),
         cmocka_unit_test(options_apply_to_frames_that_were_read),
         cmocka_unit_test(broken_lines_are_named),
         cmocka_unit_test(memory_follows_distinct_stacks_and_lines_have_a_limit),
