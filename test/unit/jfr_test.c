@@ -234,6 +234,23 @@ static void flush(struct recording *recording, bool ends_profile) {
         new_profile(recording);
 }
 
+TEST(skipping_numbers_ends_where_reading_them_does) {
+    uint8_t bytes[48];
+    for (uint64_t seed = 0; seed < 20000; seed++) {
+        for (uint64_t i = 0; i < sizeof bytes; i++) {
+            uint64_t random = hash_bytes((uint64_t[]){seed, i}, 2 * sizeof seed);
+            bytes[i] = (uint8_t)(random >> 8 & 0x7f) | (random % 8 < seed % 9 ? 0x80 : 0);
+        }
+        struct cursor read = {bytes + seed % 41, bytes + sizeof bytes, false};
+        struct cursor skipped = read;
+        for (uint64_t i = 0; i < seed % 23; i++)
+            cursor_number(&read);
+        cursor_skip_numbers(&skipped, seed % 23);
+        assert_ptr_equal(skipped.at, read.at);
+        assert_int_equal(skipped.failed, read.failed);
+    }
+}
+
 TEST(numbers_and_event_sizes_survive_at_every_width) {
     struct buffer out = {0};
     for (int bits = 0; bits < 64; bits++) {
@@ -468,6 +485,7 @@ TEST(a_damaged_file_gives_an_error_or_a_sound_profile) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(skipping_numbers_ends_where_reading_them_does),
         cmocka_unit_test(numbers_and_event_sizes_survive_at_every_width),
         cmocka_unit_test(a_stream_gives_back_everything_through_chunks_and_profiles),
         cmocka_unit_test(a_whole_profile_keeps_samples_that_are_off_the_timeline),

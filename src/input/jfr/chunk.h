@@ -50,8 +50,7 @@ struct known_sample {
 struct recent {
     struct memo frames;
     struct memo samples; /* by all that follows the time; an index in `known` */
-    struct known_sample known[MEMO_SIZE];
-    uint32_t known_count;
+    ARRAY(struct known_sample) known;
 };
 
 struct chunk {
@@ -69,7 +68,7 @@ struct chunk {
 
     struct buffer texts[3];
     ARRAY(uint32_t) frames;
-    struct recent *recent;
+    struct recent recent;
 };
 
 /* In nanoseconds, and negative for what is no length of time. */

@@ -216,10 +216,10 @@ static inline uint32_t next_frame(struct chunk *chunk, const struct declared_typ
         *cursor = copy;
     }
     struct memo_key key = memo_key_of(0, bytes.at, (size_t)(cursor->at - bytes.at));
-    uint32_t frame = memo_find(&chunk->recent->frames, key);
+    uint32_t frame = memo_find(&chunk->recent.frames, key);
     if (frame == NO_ID) {
         frame = read_frame(chunk, type, bytes);
-        memo_put(&chunk->recent->frames, key, frame);
+        memo_put(&chunk->recent.frames, key, frame);
     }
     return frame;
 }

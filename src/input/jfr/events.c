@@ -89,13 +89,13 @@ static void note_cpu_time_period(struct description *description, int64_t period
 }
 
 static void remember_sample(struct reading *reading, struct known_sample sample) {
-    struct recent *recent = reading->chunk->recent;
-    if (recent->known_count == MEMO_SIZE) {
+    struct recent *recent = &reading->chunk->recent;
+    if (recent->known.count == memo_size(&recent->samples)) {
         memo_forget(&recent->samples);
-        recent->known_count = 0;
+        recent->known.count = 0;
     }
-    memo_put(&recent->samples, reading->key, recent->known_count);
-    recent->known[recent->known_count++] = sample;
+    if (ARRAY_PUSH(&recent->known, sample))
+        memo_put(&recent->samples, reading->key, (uint32_t)recent->known.count - 1);
 }
 
 static bool read_sample(struct reading *reading, const struct jfr_record *record) {
@@ -157,12 +157,12 @@ static bool repeat_sample(struct reading *reading, const struct declared_type *t
     int64_t time = chunk_time(chunk, cursor_number(&fields));
     struct memo_key key =
         memo_key_of((uint32_t)(type - chunk->metadata.types.items), fields.at, (size_t)(fields.end - fields.at));
-    uint32_t index = memo_find(&chunk->recent->samples, key);
+    uint32_t index = memo_find(&chunk->recent.samples, key);
     if (time == 0 || index == NO_ID) {
         reading->key = key;
         return false;
     }
-    const struct known_sample *known = &chunk->recent->known[index];
+    const struct known_sample *known = &chunk->recent.known.items[index];
     if (is_foreign(reading) && known->thread != PROFILE_OVERFLOW)
         note_running(&chunk->profile->threads.items[known->thread], time, false);
     reading->result.samples[known->event]++;
@@ -177,7 +177,7 @@ static bool read_sample_weight(struct reading *reading, const struct jfr_record 
     enum event event = jfr_timed_event(record_number(record, FIELD_WALL) != 0);
     if (weight >= 0) {
         reading->weights[event] = (uint64_t)weight;
-        memo_forget(&reading->chunk->recent->samples);
+        memo_forget(&reading->chunk->recent.samples);
         event_setting_merge(&reading->chunk->description.events.of[event], (struct event_setting){.interval = weight});
     }
     return weight >= 0;

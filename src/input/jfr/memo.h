@@ -4,13 +4,13 @@
  */
 #pragma once
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/interner.h"
 
 enum {
-    MEMO_BITS = 16,
-    MEMO_SIZE = 1 << MEMO_BITS,
+    MEMO_MAX_BITS = 16,
     MEMO_MAX_BYTES = 16,
 };
 
@@ -26,15 +26,28 @@ struct memo_entry {
     uint32_t value;
 };
 
-/* Zeroed at first. */
 struct memo {
-    struct memo_entry entries[MEMO_SIZE];
+    struct memo_entry *entries; /* to be freed */
+    unsigned bits;
     uint32_t era;
 };
 
+static inline size_t memo_size(const struct memo *memo) {
+    return (size_t)1 << memo->bits;
+}
+
+/* A small file gets a small memo. False without memory. */
+static inline bool memo_init(struct memo *memo, uint64_t file_size) {
+    *memo = (struct memo){.bits = 1};
+    while (memo->bits < MEMO_MAX_BITS && memo_size(memo) < file_size / 128)
+        memo->bits++;
+    memo->entries = calloc(memo_size(memo), sizeof *memo->entries);
+    return memo->entries != NULL;
+}
+
 static inline void memo_forget(struct memo *memo) {
     if (++memo->era == 0)
-        memset(memo->entries, 0, sizeof memo->entries);
+        memset(memo->entries, 0, memo_size(memo) * sizeof *memo->entries);
 }
 
 /* The same bytes mean something else for another `type`. */
@@ -57,13 +70,13 @@ static inline struct memo_key memo_key_of(uint32_t type, const uint8_t *bytes, s
     return key;
 }
 
-static inline size_t memo_place(struct memo_key key) {
-    return (key.first + key.last * 31) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - MEMO_BITS);
+static inline size_t memo_place(const struct memo *memo, struct memo_key key) {
+    return (key.first + key.last * 31) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - memo->bits);
 }
 
 /* NO_ID when it is not there. */
 static inline uint32_t memo_find(const struct memo *memo, struct memo_key key) {
-    const struct memo_entry *entry = &memo->entries[memo_place(key)];
+    const struct memo_entry *entry = &memo->entries[memo_place(memo, key)];
     bool is_there = entry->key.first == key.first && entry->key.last == key.last && entry->key.kind == key.kind &&
                     entry->era == memo->era && key.kind != 0;
     return is_there ? entry->value : NO_ID;
@@ -71,5 +84,5 @@ static inline uint32_t memo_find(const struct memo *memo, struct memo_key key) {
 
 /* It takes the place of whatever was there. */
 static inline void memo_put(struct memo *memo, struct memo_key key, uint32_t value) {
-    memo->entries[memo_place(key)] = (struct memo_entry){key, memo->era, value};
+    memo->entries[memo_place(memo, key)] = (struct memo_entry){key, memo->era, value};
 }

@@ -5,6 +5,7 @@
 #include "input/jfr/reader.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "base/log.h"
 #include "input/jfr/description.h"
@@ -20,15 +21,12 @@ struct jfr_reader {
     struct remarks remarks;
     uint64_t damaged_samples; /* of the file in hand */
     bool has_damage;
-    struct recent recent;
 };
 
 struct jfr_reader *jfr_reader_new(struct profile *profile) {
     struct jfr_reader *reader = calloc(1, sizeof *reader);
-    if (reader) {
-        reader->profile = profile;
-        reader->merges = true;
-    }
+    if (reader)
+        *reader = (struct jfr_reader){.profile = profile, .merges = true};
     return reader;
 }
 
@@ -120,21 +118,27 @@ static void read_chunk(struct jfr_reader *reader, struct chunk *chunk) {
 static bool read_file(struct jfr_reader *reader, struct jfr_file *file) {
     struct chunk chunk = {.file = *file, .profile = reader->profile, .threads = &reader->threads, .jvm = CHUNK_NO_JVM};
     chunk.pools.metadata = &chunk.metadata;
-    chunk.recent = &reader->recent;
+    struct stat status;
+    uint64_t size = fstat(file->fd, &status) == 0 ? (uint64_t)status.st_size : 0;
+    if (!memo_init(&chunk.recent.frames, size) || !memo_init(&chunk.recent.samples, size))
+        jfr_file_lacks_memory(&chunk.file);
     reader->damaged_samples = 0;
     bool has_chunk = false;
     while (jfr_file_next_chunk(&chunk.file)) {
         has_chunk = true;
         read_chunk(reader, &chunk);
         pools_free(&chunk.pools);
-        memo_forget(&reader->recent.frames);
-        memo_forget(&reader->recent.samples);
+        memo_forget(&chunk.recent.frames);
+        memo_forget(&chunk.recent.samples);
     }
     metadata_free(&chunk.metadata);
     description_free(&chunk.description);
     for (size_t i = 0; i < COUNT_OF(chunk.texts); i++)
         buffer_free(&chunk.texts[i]);
     ARRAY_FREE(&chunk.frames);
+    free(chunk.recent.frames.entries);
+    free(chunk.recent.samples.entries);
+    ARRAY_FREE(&chunk.recent.known);
     jfr_file_free(&chunk.file);
     *file = chunk.file;
     if (!file->failed && !has_chunk)
