@@ -47,6 +47,11 @@ final class SoakClients {
         assertEquals("0", ask(command), command);
     }
 
+    /** Two kinds of client that both find no socket both send SIGQUIT, and HotSpot answers the second with a thread dump. */
+    void openAttachSocket() throws Exception {
+        assertEquals(0, launch("status,file=" + folder.resolve("status.txt")));
+    }
+
     /** The launcher takes each option as a flag. */
     private int launch(String command) throws Exception {
         String[] words = command.split(",");

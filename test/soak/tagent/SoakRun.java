@@ -78,6 +78,7 @@ final class SoakRun {
         try (Child jvm = launch("-agentpath:" + Project.AGENT)) {
             jvm.awaitStdout("#ready");
             clients = new SoakClients(jvm, folder);
+            clients.openAttachSocket();
             long start = System.nanoTime();
             for (int round = 0; round < 2 || System.nanoTime() - start < millis * 1_000_000; round++) {
                 String recording = round == 0 ? PERF : RECORDINGS.get(random.nextInt(RECORDINGS.size()));
