@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "events/cpu_timer.h"
+#include "signal/sampler.h"
 #include "threads/os_thread.h"
 
 int64_t ctimer_first_period(const struct thread *thread, int64_t interval) {
@@ -13,9 +14,13 @@ int64_t ctimer_first_period(const struct thread *thread, int64_t interval) {
 }
 
 /* A thread that runs in bursts can slip between many ticks, hence the margin. */
+static int64_t longest_silence(int64_t interval) {
+    return interval + 25 * clock_kernel_tick();
+}
+
 void ctimer_expect_signal(struct thread *thread, int64_t interval) {
     thread->slot.got_cpu_signal = false;
-    thread->cpu_due_a_signal = clock_read(clock_of_thread(thread->slot.tid)) + interval + 25 * clock_kernel_tick();
+    thread->cpu_due_a_signal = clock_read(clock_of_thread(thread->slot.tid)) + longest_silence(interval);
 }
 
 static void check_signal(struct thread *thread) {
@@ -39,17 +44,34 @@ void ctimer_add(struct thread *thread, void *setup) {
     }
     thread->timer_kind = TIMER_POSIX;
     ctimer_expect_signal(thread, interval);
-    /* The time after a thread's last tick is never counted, so it gets the mean of that in advance. */
-    int64_t first = MAX(ctimer_first_period(thread, interval) - clock_kernel_tick() / 2, 1);
-    syscall(SYS_timer_settime, thread->timer, 0, &(struct itimerspec){clock_timespec(interval), clock_timespec(first)},
-            NULL);
+    struct ctimer_account *account = &thread->slot.ctimer;
+    account->interval = interval;
+    account->first_expiry = clock_read(clock_of_thread(thread->slot.tid)) + ctimer_first_period(thread, interval);
+    account->signalled = 0;
+    struct itimerspec times = {clock_timespec(interval), clock_timespec(account->first_expiry)};
+    syscall(SYS_timer_settime, thread->timer, TIMER_ABSTIME, &times, NULL);
+}
+
+/* The kernel looks at the timer only at a tick that finds the thread running. On a busy machine few do. */
+static void count_unsignalled_periods(struct thread_slot *slot) {
+    struct ctimer_account *account = &slot->ctimer;
+    int64_t signalled = atomic_exchange(&account->signalled, INT64_MIN);
+    int64_t cpu = thread_slot_cpu_time(slot);
+    if (cpu < account->first_expiry)
+        return;
+    int64_t periods = 1 + (cpu - account->first_expiry) / account->interval - signalled;
+    /* More than this is of a thread that blocks the signal, and may be that of many tasks. */
+    if (periods > 0 && periods * account->interval <= longest_silence(account->interval))
+        sampler_extend_last_cpu_sample(slot, (uint32_t)periods, account->interval);
 }
 
 void ctimer_remove(struct thread *thread, void *setup) {
     (void)setup;
     check_signal(thread);
-    if (thread->timer_kind == TIMER_POSIX)
+    if (thread->timer_kind == TIMER_POSIX) {
         syscall(SYS_timer_delete, thread->timer);
+        count_unsignalled_periods(&thread->slot);
+    }
     thread->timer_kind = TIMER_NONE;
     thread->cpu_due_a_signal = 0;
 }

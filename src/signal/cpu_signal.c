@@ -43,12 +43,18 @@ static uint32_t weigh_perf_signal(struct thread_slot *slot, int64_t now, int64_t
     return 1 + (uint32_t)missed;
 }
 
+/* A signal that was on its way when the timer went has been counted already. */
+static uint32_t weigh_ctimer_signal(struct thread_slot *slot, const siginfo_t *info) {
+    uint32_t periods = 1 + (uint32_t)MAX(info->si_overrun, 0);
+    return slot && atomic_fetch_add(&slot->ctimer.signalled, periods) < 0 ? 0 : periods;
+}
+
 static bool weigh(struct record *record, const void *cause, const ucontext_t *context) {
     const siginfo_t *info = cause;
     int64_t interval = sampler.intervals[EVENT_CPU];
     switch (info->si_code) {
     case SI_TIMER:
-        record->count += (uint32_t)MAX(info->si_overrun, 0);
+        record->count = weigh_ctimer_signal(record->slot, info);
         break;
     case SI_KERNEL:
         record->is_stray = is_stray(record->slot, context);

@@ -71,19 +71,12 @@ uint32_t itimer_account_weigh(struct thread_slot *slot) {
 /* The account must be taken. Gives the thread's CPU time, or -1 when that is gone with the thread. */
 static int64_t settle(struct thread_slot *slot) {
     struct cpu_ledger *ledger = &slot->itimer.ledger;
-    int64_t cpu = slot->ended ? slot->cpu_at_end : clock_read(clock_of_thread(slot->tid));
+    int64_t cpu = thread_slot_cpu_time(slot);
     if (cpu <= 0)
         return -1;
-    struct record record = {
-        .event = EVENT_CPU,
-        .time = clock_now(),
-        .count = without_strays(cpu_ledger_settle(ledger, cpu)),
-        .name = RECORD_NAME_LAST,
-        .stack = RECORD_STACK_LAST,
-    };
-    record.value = record.count * (uint64_t)ledger->interval;
-    if (record.count > 0)
-        sampler_emit_for(slot, record);
+    uint32_t count = without_strays(cpu_ledger_settle(ledger, cpu));
+    if (count > 0)
+        sampler_extend_last_cpu_sample(slot, count, ledger->interval);
     return cpu;
 }
 

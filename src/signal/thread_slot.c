@@ -42,3 +42,7 @@ bool thread_slot_is_excluded(struct thread_slot *slot) {
     return slot->excluded_generation == slot->name_word >> 1 && !slot->renames_unseen &&
            !thread_slot_scope(slot, &scope);
 }
+
+int64_t thread_slot_cpu_time(const struct thread_slot *slot) {
+    return slot->ended ? slot->cpu_at_end : clock_read(clock_of_thread(slot->tid));
+}

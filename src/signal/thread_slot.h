@@ -47,6 +47,13 @@ struct perf_account {
     int64_t last_signal;
 };
 
+/* Finds the periods that no tick of the kernel has signalled when a thread's ctimer goes. */
+struct ctimer_account {
+    int64_t interval;
+    int64_t first_expiry;      /* on its CPU clock */
+    _Atomic int64_t signalled; /* periods; negative once the rest has been counted */
+};
+
 struct thread_slot {
     int32_t tid;
     void *vm_thread; /* HotSpot's JavaThread; NULL for a thread that is not one of Java's */
@@ -63,6 +70,7 @@ struct thread_slot {
 
     atomic_bool got_cpu_signal; /* from its present timer */
     struct itimer_account itimer;
+    struct ctimer_account ctimer;
     struct perf_account perf;
 
     _Atomic uint32_t wall_ticks_owed;   /* the weight of the wall signal that is on its way */
@@ -106,3 +114,6 @@ bool thread_slot_scope(struct thread_slot *slot, struct raw_name *name);
 
 /* Whether `filter` is known to leave the thread out at this moment. */
 bool thread_slot_is_excluded(struct thread_slot *slot);
+
+/* Its CPU clock, or what that read at its end. Not above 0 if that is gone with the thread. */
+int64_t thread_slot_cpu_time(const struct thread_slot *slot);

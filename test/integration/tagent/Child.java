@@ -37,6 +37,11 @@ public final class Child implements AutoCloseable {
         }
     }
 
+    /** Load on the machine until it is closed. With a count of 0 it ends at once. */
+    public static Child busyLoops(Path folder, int count) throws IOException {
+        return new Child(folder, Map.of(), List.of("sh", "-c", "while :; do :; done & ".repeat(count) + "wait"));
+    }
+
     public long pid() {
         return process.pid();
     }

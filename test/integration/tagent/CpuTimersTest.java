@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CpuTimersTest {
@@ -29,12 +30,15 @@ class CpuTimersTest {
         assertEquals(200, profile().named("task").having("Work.spin").total() / 1e6, 50);
     }
 
-    /** 300 threads of 5 ms. The sum of their samples has a standard deviation of about 90 ms. */
+    /** 300 threads of 5 ms. The sum of their samples has a standard deviation of about 90 ms. Beside rivals, most see no tick. */
     @ParameterizedTest
-    @ValueSource(strings = {"ctimer", "cpu"})
-    void threadsShorterThanTheIntervalGetTheirShare(String event) throws Exception {
-        new Jvm(Jdk.newest(), folder).agent("start,interval=10ms,total,threads,file=out.collapsed,event=" + event)
-                .run("ShortThreads", "300", "5").assertSuccess();
+    @CsvSource({"ctimer, 0", "ctimer, 2", "cpu, 0", "cpu, 2"})
+    void threadsShorterThanTheIntervalGetTheirShare(String event, int rivals) throws Exception {
+        try (Child load = Child.busyLoops(folder, rivals)) {
+            new Jvm(Jdk.newest(), folder).agent("start,interval=10ms,total,threads,file=out.collapsed,event=" + event)
+                    .run("ShortThreads", "300", "5").assertSuccess();
+            assertEquals(rivals > 0, load.isAlive());
+        }
         assertEquals(1600, profile().named("request").total() / 1e6, 450);
     }
 

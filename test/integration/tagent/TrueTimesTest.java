@@ -26,7 +26,7 @@ class TrueTimesTest {
     @CsvSource({"2, 1000, 250, 0", "2, 1000, 0, 2", "8, 1000, 60, 2", "64, 300, 10, 2"})
     void itimerGivesEachTaskItsOwnCpuTime(int threads, int millis, int shortTasks, int rivals) throws Exception {
         Result result;
-        try (Child load = new Child(folder, Map.of(), List.of("sh", "-c", "while :; do :; done & ".repeat(rivals) + "wait"))) {
+        try (Child load = Child.busyLoops(folder, rivals)) {
             result = new Jvm(Jdk.newest(), folder).agent("start,threads,file=out.collapsed")
                     .run("FairShares", "" + threads, "" + millis, "" + shortTasks).assertSuccess();
             assertEquals(rivals > 0, load.isAlive());
