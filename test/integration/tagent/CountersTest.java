@@ -44,7 +44,7 @@ class CountersTest {
     void withoutLossNothingIsReported() throws Exception {
         try (Scripted jvm = new Scripted(Jdk.newest(), folder)) {
             stopAndBalance(jvm.run("start,event=ctimer,interval=1ms").sample(50));
-            assertEquals(counters.get("signals"), counters.get("samples"));
+            assertEquals(counters.get("signals") + counters.get("repeats"), counters.get("samples"));
             assertFalse(jvm.finish().stderr().contains("warning"));
         }
     }

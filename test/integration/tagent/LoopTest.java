@@ -45,7 +45,7 @@ class LoopTest {
         }
         String status = Files.readString(folder.resolve("status"));
         assertTrue(parts().size() >= 3 && total > 0, status);
-        assertEquals(counter(status, "signals") + counter(status, "overruns"), total, status);
+        assertEquals(counter(status, "signals") + counter(status, "repeats") + counter(status, "overruns"), total, status);
     }
 
     @Test
