@@ -15,7 +15,7 @@ class FilterTest {
     @TempDir Path folder;
 
     private Result record(String options, String route) throws Exception {
-        return new Jvm(Jdk.newest(), folder).flags("-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Tasks::work*")
+        return new Jvm(Jdk.newest(), folder)
                 .agent("start,interval=1ms,threads,file=out.collapsed," + options).run("Tasks", route, "5000", "200").assertSuccess();
     }
 

@@ -70,6 +70,10 @@ public final class Jvm {
         if (jdk.version() >= 23) {
             command.add("--sun-misc-unsafe-memory-access=allow");
         }
+        if (arguments.length > 0 && List.of("Tasks", "AwkwardTasks", "VirtualCrowd").contains(arguments[0])) {
+            // Their work methods tell the right name. Inlined, one's range in the debug information can reach into its neighbours.
+            command.addAll(List.of("-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,*Tasks::work*"));
+        }
         command.addAll(flags);
         command.addAll(List.of(arguments));
         return new Child(folder, environment, command);

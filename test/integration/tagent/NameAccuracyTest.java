@@ -24,9 +24,8 @@ class NameAccuracyTest {
 
     @TempDir Path folder;
 
-    /** Inlined, a work method's range in the debug information can reach into the rename beside it. */
     private Jvm jvm(Jdk jdk, String... flags) {
-        return new Jvm(jdk, folder).flags("-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Tasks::work*").flags(flags);
+        return new Jvm(jdk, folder).flags(flags);
     }
 
     private Collapsed profile() throws Exception {
