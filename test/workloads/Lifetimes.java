@@ -45,7 +45,7 @@ public final class Lifetimes {
     private static void reuse() throws IOException, InterruptedException {
         for (int i = 0; i < 8; i++) {
             Files.write(Paths.get("/proc/sys/kernel/ns_last_pid"), "4999".getBytes("US-ASCII"));
-            live("reuser-" + i, () -> Work.burn(60));
+            live("reuser-" + i, () -> Work.burn(300)); // on a busy machine, a shorter one can slip between all ticks
             Thread.sleep(20); // the kernel frees a tid a little after join returns
         }
     }
